@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.22)
+project(fleetplan VERSION 0.1.0 LANGUAGES C)
+
+option(FLEETPLAN_WERROR "Treat warnings in the library and the program as errors" OFF)
+option(FLEETPLAN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_package(PkgConfig REQUIRED)
+find_package(OpenMP REQUIRED)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0>=2.68 json-c>=0.15 yaml-0.1 zlib)
+find_library(CSV_LIBRARY csv REQUIRED)
+
+# Contracted floating point would let the same seed give other results on other processors.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
+if(FLEETPLAN_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+set(STRICT -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
+    $<$<BOOL:${FLEETPLAN_WERROR}>:-Werror>)
+
+file(GLOB LIBRARY_SOURCES CONFIGURE_DEPENDS src/*/*.c)
+file(GLOB PROGRAM_SOURCES CONFIGURE_DEPENDS src/cli/*.c)
+list(REMOVE_ITEM LIBRARY_SOURCES ${PROGRAM_SOURCES})
+
+# The program and the tests link these objects; other users get the shared library's public face.
+add_library(objects OBJECT ${LIBRARY_SOURCES})
+target_include_directories(objects PUBLIC include src)
+target_compile_definitions(objects PRIVATE FLEETPLAN_VERSION="${PROJECT_VERSION}")
+target_compile_options(objects PRIVATE ${STRICT})
+target_link_libraries(objects PUBLIC PkgConfig::LIBRARIES ${CSV_LIBRARY} OpenMP::OpenMP_C m)
+
+add_library(libfleetplan SHARED)
+target_link_libraries(libfleetplan PRIVATE objects)
+target_include_directories(libfleetplan INTERFACE include)
+set_target_properties(libfleetplan PROPERTIES
+  OUTPUT_NAME fleetplan VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+add_executable(fleetplan ${PROGRAM_SOURCES})
+target_compile_options(fleetplan PRIVATE ${STRICT})
+target_link_libraries(fleetplan PRIVATE objects)

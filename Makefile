@@ -1,0 +1,42 @@
+# A thin front for CMake. `make` only builds; the other targets first install what they need.
+
+BUILD ?= build
+JOBS ?= $(shell nproc 2>/dev/null || echo 2)
+MAKEFLAGS += --no-print-directory
+
+.PHONY: all demo test test-sanitized lint format bench clean
+
+all:
+	@cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
+	@cmake --build $(BUILD) --parallel $(JOBS)
+
+demo:
+	@scripts/install-packages build
+	@$(MAKE) all
+	$(BUILD)/fleetplan fit examples/cluster.yaml
+
+test:
+	@scripts/install-packages build test
+	@$(MAKE) all
+	@cmake --build $(BUILD) --parallel $(JOBS) --target test-programs
+	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
+
+test-sanitized:
+	@$(MAKE) test BUILD=build-sanitized CMAKE_FLAGS=-DFLEETPLAN_SANITIZE=ON
+
+lint:
+	@scripts/install-packages build test lint
+	@$(MAKE) all BUILD=build-lint CMAKE_FLAGS=-DFLEETPLAN_WERROR=ON
+	scripts/lint build-lint
+
+format:
+	find include src tests bench examples -name '*.[ch]' -exec clang-format -i {} +
+
+bench:
+	@scripts/install-packages build bench
+	@$(MAKE) all
+	@cmake --build $(BUILD) --parallel $(JOBS) --target bench-programs
+	python3 bench/run.py $(BUILD)
+
+clean:
+	rm -rf build build-lint build-sanitized

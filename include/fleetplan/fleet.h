@@ -1,0 +1,32 @@
+/* Loading a fleet: its nodes and the work that runs on them or waits for them. */
+#ifndef FLEETPLAN_FLEET_H
+#define FLEETPLAN_FLEET_H
+
+#include <fleetplan/base.h>
+
+/* Immutable once loaded, so threads may share it. */
+typedef struct fp_fleet fp_fleet;
+
+/* Each list ends with NULL, or is NULL. A file may be gzipped; "-" is standard input. */
+typedef struct {
+    size_t size;
+    const char *const *dumps;     /* Kubernetes JSON or YAML */
+    const char *const *nodes;     /* CSV */
+    const char *const *workloads; /* CSV */
+    const char *const *manifests; /* Kubernetes workloads to ask about */
+    const char *const *shapes;    /* workloads to ask about, such as "cpu=2,memory=8Gi" */
+    int64_t expendable_below;     /* pods of a lower priority are placeholders; default 0 */
+} fp_load_options;
+
+#define FP_LOAD_OPTIONS_INIT                                                                       \
+    {                                                                                              \
+        .size = sizeof(fp_load_options)                                                            \
+    }
+
+FP_API bool fp_fleet_load(fp_fleet **fleet, const fp_load_options *options, fp_error *error);
+FP_API void fp_fleet_free(fp_fleet *fleet);
+
+/* What the input held that is doubtful or not modelled. NULL past the last one. */
+FP_API const char *fp_fleet_warning(const fp_fleet *fleet, size_t index);
+
+#endif

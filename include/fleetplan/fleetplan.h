@@ -1,0 +1,10 @@
+/* All of libfleetplan. */
+#ifndef FLEETPLAN_FLEETPLAN_H
+#define FLEETPLAN_FLEETPLAN_H
+
+#include <fleetplan/base.h>
+#include <fleetplan/capacity.h>
+#include <fleetplan/fleet.h>
+#include <fleetplan/report.h>
+
+#endif

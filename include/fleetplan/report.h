@@ -1,0 +1,24 @@
+/* The result of an analysis as a document, and its renderers. */
+#ifndef FLEETPLAN_REPORT_H
+#define FLEETPLAN_REPORT_H
+
+#include <fleetplan/base.h>
+
+#include <stdio.h>
+
+typedef struct fp_report fp_report;
+
+typedef enum {
+    FP_FORMAT_TABLE,
+    FP_FORMAT_COLOR_TABLE, /* with ANSI colours, for a terminal */
+    FP_FORMAT_JSON,
+    FP_FORMAT_CSV,
+} fp_format;
+
+/* Renders the whole report, then writes and flushes it. */
+FP_API bool fp_report_write(const fp_report *report, fp_format format, FILE *stream,
+                            fp_error *error);
+
+FP_API void fp_report_free(fp_report *report);
+
+#endif

@@ -1,0 +1,38 @@
+/* Read-only arrays that know their length, and small helpers for arrays of any kind. */
+#pragma once
+
+#include <glib.h>
+#include <stdlib.h>
+
+#define LIST_OF(Type)                                                                              \
+    struct {                                                                                       \
+        Type const *items;                                                                         \
+        size_t count;                                                                              \
+    }
+
+#define FOR_EACH(item, list)                                                                       \
+    for (__auto_type item = (list).items; item && item < (list).items + (list).count; item++)
+
+/* Over strings that end with NULL, or over NULL. */
+#define FOR_EACH_TEXT(text, texts) for (const char *const *text = (texts); text && *text; text++)
+
+/* A GArray whose new elements are zero. */
+#define ARRAY_OF(Type) g_array_new(FALSE, TRUE, sizeof(Type))
+
+/* Appends a value, which unlike g_array_append_val's may be any expression. */
+#define APPEND(array, ...) g_array_append_vals(array, (__typeof__(__VA_ARGS__)[]){__VA_ARGS__}, 1)
+
+/* A list that borrows a GArray's elements, until the array next grows. */
+#define VIEW(List, array) ((List){(const void *)(array)->data, (array)->len})
+
+/* -1, 0 or 1, for a comparison function. */
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* An index into one of the model's arrays. */
+typedef int32_t Id;
+enum {
+    NO_ID = -1
+};
+
+typedef LIST_OF(Id) Ids;
+typedef LIST_OF(const char *) Texts;

@@ -1,0 +1,38 @@
+/* Seeded random streams: SplitMix64 (Steele, Lea and Flood, 2014). A stream is a plain value, so
+ * each piece of work can have its own and results do not depend on which thread runs it. */
+#pragma once
+
+#include <stdint.h>
+
+typedef struct {
+    uint64_t state;
+} Random;
+
+static inline uint64_t random_mix(uint64_t x)
+{
+    x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9U;
+    x = (x ^ (x >> 27)) * 0x94d049bb133111ebU;
+    return x ^ (x >> 31);
+}
+
+static inline Random random_stream(uint64_t seed, uint64_t stream)
+{
+    return (Random){random_mix(random_mix(seed) + stream)};
+}
+
+static inline uint64_t random_next(Random *random)
+{
+    return random_mix(random->state += 0x9e3779b97f4a7c15U);
+}
+
+/* From 0 to bound - 1. */
+static inline int32_t random_below(Random *random, int32_t bound)
+{
+    return (int32_t)((random_next(random) >> 32) * (uint64_t)bound >> 32);
+}
+
+/* From 0 up to, but not including, 1. */
+static inline double random_share(Random *random)
+{
+    return (double)(random_next(random) >> 11) * 0x1p-53;
+}

@@ -1,0 +1,47 @@
+/* Text for people: safe to print, of a known width. Each `char *` result is the caller's. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* In a variadic function, its arguments formatted as a new string. */
+#define FORMAT_ARGUMENTS(format)                                                                   \
+    ({                                                                                             \
+        va_list arguments_;                                                                        \
+        va_start(arguments_, format);                                                              \
+        char *text_ = g_strdup_vprintf(format, arguments_);                                        \
+        va_end(arguments_);                                                                        \
+        text_;                                                                                     \
+    })
+
+static inline bool text_equal(const char *a, const char *b)
+{
+    return g_strcmp0(a, b) == 0;
+}
+
+/* Whether `text` is one of `words`, which are separated by single spaces. */
+bool text_in(const char *text, const char *words);
+
+/* With control characters spelled out, so that a name cannot drive a terminal. */
+char *text_printable(const char *text);
+
+/* Terminal columns that printable text takes. */
+size_t text_width(const char *text);
+
+/* At most `width` columns, with ".." in place of the middle. */
+char *text_shorten(const char *text, size_t width);
+
+/* Lower case, with only letters and digits left: "Memory (GiB)" becomes "memorygib". */
+char *text_squash(const char *text);
+
+/* One word that a POSIX shell reads back as `text`. */
+char *text_shell_word(const char *text);
+
+/* Appends formatted text, after `separator` unless `list` is empty. */
+void text_join(GString *list, const char *separator, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+static inline const char *plural(int64_t count, const char *one, const char *many)
+{
+    return count == 1 ? one : many;
+}

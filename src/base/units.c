@@ -1,0 +1,243 @@
+#include "base/units.h"
+
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+struct Unit {
+    const char *symbol;     /* in a Kubernetes quantity */
+    const char *byte_names; /* in lower case, as people write them */
+    int power10, power2;
+};
+
+static const Unit UNITS[] = {
+    {"", "b byte bytes", 0, 0}, {"m", "", -3, 0},        {"u", "", -6, 0},
+    {"n", "", -9, 0},           {"k", "k kb", 3, 0},     {"M", "m mb", 6, 0},
+    {"G", "g gb", 9, 0},        {"T", "t tb", 12, 0},    {"P", "p pb", 15, 0},
+    {"E", "eb", 18, 0},         {"Ki", "ki kib", 0, 10}, {"Mi", "mi mib", 0, 20},
+    {"Gi", "gi gib", 0, 30},    {"Ti", "ti tib", 0, 40}, {"Pi", "pi pib", 0, 50},
+    {"Ei", "ei eib", 0, 60},
+};
+static const Unit *const ONE = &UNITS[0], *const THOUSANDTH = &UNITS[1];
+
+static const Unit *unit_with_symbol(const char *symbol)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(UNITS); i++)
+        if (strcmp(symbol, UNITS[i].symbol) == 0)
+            return &UNITS[i];
+    return NULL;
+}
+
+static const Unit *byte_unit(const char *lower_name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(UNITS); i++)
+        if (text_in(lower_name, UNITS[i].byte_names))
+            return &UNITS[i];
+    return NULL;
+}
+
+const Unit *unit_named(const char *name, Dimension dimension)
+{
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    switch (dimension) {
+    case DIMENSION_CORES:
+        if (text_in(lower, "m milli millis millicore millicores millicpu mcpu mcores"))
+            return THOUSANDTH;
+        return text_in(lower, "core cores cpu cpus vcpu vcpus vcore vcores") ? ONE : NULL;
+    case DIMENSION_BYTES:
+        /* Kubernetes reads a small m as thousandths, and people mean megabytes. */
+        return text_equal(name, "m") ? NULL : byte_unit(lower);
+    case DIMENSION_NUMBER:
+        if (text_equal(name, "m") || text_equal(lower, "milli"))
+            return THOUSANDTH;
+        return text_in(lower, "gpu gpus") ? ONE : byte_unit(lower);
+    case DIMENSION_WHOLE:
+        return text_in(name, "k K M") ? byte_unit(lower) : NULL;
+    }
+    return NULL;
+}
+
+static const char *skip_spaces(const char *p)
+{
+    while (g_unichar_isspace(g_utf8_get_char_validated(p, -1)))
+        p = g_utf8_next_char(p);
+    return p;
+}
+
+static bool parse_magnitude(const char *text, NumberStyle style, Decimal *number, const char **rest,
+                            fp_error *error)
+{
+    if (!decimal_parse(text, style, number, rest, error))
+        return false;
+    return !number->negative || fail(error, "\"%s\" is negative; it must be 0 or more", text);
+}
+
+bool parse_amount(const char *text, Dimension dimension, const Unit *implied, NumberStyle style,
+                  int64_t *amount, fp_error *error)
+{
+    static const char *const examples[] = {[DIMENSION_CORES] = "2, 0.5 or 500m",
+                                           [DIMENSION_NUMBER] = "2 or 0.5",
+                                           [DIMENSION_BYTES] = "64Gi, 512Mi or 64GB",
+                                           [DIMENSION_WHOLE] = "12 or 1.5k"};
+    bool whole = dimension == DIMENSION_WHOLE;
+    bool bare = *text && g_ascii_isdigit(text[strlen(text) - 1]);
+    if (bare && (whole || implied == THOUSANDTH))
+        style = NUMBER_WHOLE;
+
+    Decimal number;
+    const char *rest = NULL;
+    if (!parse_magnitude(text, style, &number, &rest, error))
+        return false;
+    rest = skip_spaces(rest);
+    if (!*rest && !implied && dimension == DIMENSION_BYTES && number.digits)
+        return fail(error,
+                    "\"%s\" has no unit; write it as %sGi or %sMi, or put the unit in the "
+                    "name, as in memory_gib",
+                    text, text, text);
+    const Unit *unit = *rest ? unit_named(rest, dimension) : implied ? implied : ONE;
+    if (!unit)
+        return fail(error, "\"%s\" has an unknown or ambiguous unit; write it like %s", text,
+                    examples[dimension]);
+
+    Wide scaled = 0;
+    int power10 = unit->power10 + (dimension_scale(dimension) == MILLI ? 3 : 0);
+    if (!decimal_scale(number, power10, unit->power2, ROUND_NEAREST, MOST_AMOUNT, &scaled))
+        return fail(error, "\"%s\" is too large", text);
+    if (whole && !decimal_scale(number, power10, 0, ROUND_NEVER, MOST_AMOUNT, &scaled))
+        return fail(error, "\"%s\" is not a whole number", text);
+    *amount = (int64_t)scaled;
+    return true;
+}
+
+bool parse_count(const char *text, int64_t most, int64_t *count, fp_error *error)
+{
+    if (!parse_amount(text, DIMENSION_WHOLE, NULL, NUMBER_POINTS, count, error))
+        return false;
+    return *count <= most ||
+           fail(error, "\"%s\" is above the limit of %s", text, format_count(most).text);
+}
+
+static bool to_double(const char *text, Decimal number, double *result, fp_error *error)
+{
+    double power = pow(10, abs(number.exponent)), digits = (double)number.digits;
+    *result = number.exponent < 0 || !number.digits ? digits / power : digits * power;
+    return *result <= (double)MOST_AMOUNT || fail(error, "\"%s\" is too large", text);
+}
+
+bool parse_number(const char *text, NumberStyle style, double *number, fp_error *error)
+{
+    Decimal decimal;
+    const char *rest = NULL;
+    if (!parse_magnitude(text, style, &decimal, &rest, error))
+        return false;
+    return *rest ? fail(error, "\"%s\" is not a number", text)
+                 : to_double(text, decimal, number, error);
+}
+
+static const char *skip_currency(const char *p)
+{
+    if (g_unichar_type(g_utf8_get_char_validated(p, -1)) == G_UNICODE_CURRENCY_SYMBOL)
+        return g_utf8_next_char(p);
+    return strspn(p, G_CSET_A_2_Z) == 3 ? p + 3 : p;
+}
+
+bool parse_price(const char *text, NumberStyle style, double *price, fp_error *error)
+{
+    Decimal decimal;
+    const char *rest = NULL;
+    if (!parse_magnitude(skip_spaces(skip_currency(text)), style, &decimal, &rest, error))
+        return false;
+    if (*skip_currency(skip_spaces(rest)))
+        return fail(error, "\"%s\" is not a price; write it like 1200 or $0.35", text);
+    return to_double(text, decimal, price, error);
+}
+
+bool parse_flag(const char *text, bool *flag, fp_error *error)
+{
+    g_autofree char *lower = g_ascii_strdown(text, -1);
+    *flag = text_in(lower, "yes y true t on 1");
+    return *flag || text_in(lower, "no n false f off 0") ||
+           fail(error, "\"%s\" is neither yes nor no", text);
+}
+
+bool parse_quantity(const char *text, Wide *thousandths, fp_error *error)
+{
+    Decimal number;
+    const char *rest = NULL;
+    const Unit *unit = NULL;
+    if (decimal_parse(text, NUMBER_STRICT, &number, &rest, error)) {
+        bool has_exponent = strcspn(text, "eE") < (size_t)(rest - text);
+        unit = has_exponent && *rest ? NULL : unit_with_symbol(rest);
+    }
+    if (!unit)
+        return fail(error,
+                    "\"%s\" is not a Kubernetes quantity; write it like 500m, 2, 1Gi or "
+                    "129e6",
+                    text);
+    if (number.negative)
+        return fail(error, "\"%s\" is negative; it must be 0 or more", text);
+    return decimal_scale(number, unit->power10 + 3, unit->power2, ROUND_UP,
+                         (Wide)MOST_AMOUNT * MILLI, thousandths) ||
+           fail(error, "\"%s\" is too large", text);
+}
+
+Formatted format_count(int64_t count)
+{
+    Formatted digits, out = {0};
+    int length = g_snprintf(digits.text, sizeof digits.text, "%" PRId64, count);
+    for (int i = 0, at = 0; i < length; i++) {
+        if (i && (length - i) % 3 == 0 && digits.text[i - 1] != '-')
+            out.text[at++] = ',';
+        out.text[at++] = digits.text[i];
+    }
+    return out;
+}
+
+Formatted format_share(double share)
+{
+    /* Nearly full must not read as full. */
+    if (share > 0.99 && share < 1)
+        return (Formatted){">99%"};
+    if (share > 0 && share < 0.01)
+        return (Formatted){"<1%"};
+    Formatted out;
+    g_snprintf(out.text, sizeof out.text, "%.0f%%", 100 * share);
+    return out;
+}
+
+/* Up to `decimals` places, with no zeros at the end. */
+static Formatted format_fixed(double value, int decimals, const char *suffix)
+{
+    int64_t scale = (int64_t)pow(10, decimals), scaled = llround(MIN(value, 1e15) * (double)scale);
+    Formatted out = format_count(scaled / scale);
+    size_t at = strlen(out.text);
+    if (scaled % scale)
+        out.text[at++] = '.';
+    for (int64_t rest = scaled % scale; rest; rest %= scale) {
+        scale /= 10;
+        out.text[at++] = (char)('0' + rest / scale);
+    }
+    g_strlcat(out.text, suffix, sizeof out.text);
+    return out;
+}
+
+Formatted format_number(double number)
+{
+    return format_fixed(number, number < 100 ? 3 : number < 1000 ? 2 : 0, "");
+}
+
+Formatted format_amount(Wide amount, Dimension dimension)
+{
+    double value = (double)amount / (double)dimension_scale(dimension);
+    if (dimension != DIMENSION_BYTES)
+        return format_number(value);
+
+    const Unit *unit = ONE;
+    for (size_t i = 0; i < G_N_ELEMENTS(UNITS); i++)
+        if (UNITS[i].power2 && amount >> UNITS[i].power2)
+            unit = &UNITS[i];
+    value = ldexp(value, -unit->power2);
+    return format_fixed(value, value < 10 ? 2 : value < 100 ? 1 : 0, unit->symbol);
+}

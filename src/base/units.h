@@ -1,0 +1,59 @@
+/* The one parser and formatter of amounts with units. */
+#pragma once
+
+#include "base/decimal.h"
+
+/* Leaves room to add and subtract amounts in 64 bits. */
+#define MOST_AMOUNT ((int64_t)1 << 61)
+
+enum {
+    MILLI = 1000
+};
+
+typedef enum {
+    DIMENSION_CORES,  /* held in thousandths */
+    DIMENSION_NUMBER, /* held in thousandths */
+    DIMENSION_BYTES,
+    DIMENSION_WHOLE,
+} Dimension;
+
+/* How many of the held unit make one core, device or byte. */
+static inline int64_t dimension_scale(Dimension dimension)
+{
+    return dimension == DIMENSION_CORES || dimension == DIMENSION_NUMBER ? MILLI : 1;
+}
+
+typedef struct Unit Unit;
+
+/* The unit that people mean by "GiB", "gb" or "millicores", or NULL. */
+const Unit *unit_named(const char *name, Dimension dimension);
+
+/* An amount as people type it: "64Gi", "64 GB", "1,5", "500m". `implied` is the unit of a bare
+ * number, such as a column header's, or NULL. Bytes must have a unit from one or the other. */
+bool parse_amount(const char *text, Dimension dimension, const Unit *implied, NumberStyle style,
+                  int64_t *amount, fp_error *error);
+
+/* A whole number from 0 to `most`, such as "12", "1,200" or "550k". */
+bool parse_count(const char *text, int64_t most, int64_t *count, fp_error *error);
+
+/* A number of 0 or more with no unit. */
+bool parse_number(const char *text, NumberStyle style, double *number, fp_error *error);
+
+/* A price: a number with an optional currency sign or code. */
+bool parse_price(const char *text, NumberStyle style, double *price, fp_error *error);
+
+/* yes or no, in the usual spellings. */
+bool parse_flag(const char *text, bool *flag, fp_error *error);
+
+/* A Kubernetes quantity, by its own strict grammar, in thousandths rounded up. */
+bool parse_quantity(const char *text, Wide *thousandths, fp_error *error);
+
+/* Short text, returned by value so that a call can stand in an argument list. */
+typedef struct {
+    char text[48];
+} Formatted;
+
+Formatted format_count(int64_t count);                     /* 12,345 */
+Formatted format_number(double number);                    /* 1,234, 0.125; 0 or more */
+Formatted format_share(double share);                      /* 67%, <1%, >99% */
+Formatted format_amount(Wide amount, Dimension dimension); /* 1.5Gi, 0.25; rounded if long */

@@ -1,0 +1,6 @@
+#include <fleetplan/base.h>
+
+const char *fp_version(void)
+{
+    return FLEETPLAN_VERSION;
+}

@@ -1,0 +1,32 @@
+#include "input/document.h"
+
+bool fail_too_deep(fp_error *error)
+{
+    return fail(error, "nested deeper than the limit of %d", MOST_NESTING);
+}
+
+bool fail_too_large(fp_error *error)
+{
+    return fail(error, "this item is larger than the limit of %d MiB", MOST_ITEM_BYTES >> 20);
+}
+
+static bool looks_like_json(Chunk start)
+{
+    for (size_t i = 0; i < start.length; i++)
+        if (!g_ascii_isspace(start.bytes[i]))
+            return start.bytes[i] == '{' || start.bytes[i] == '[';
+    return false;
+}
+
+bool document_read(const char *path, const DocumentVisitor *visitor, fp_error *error)
+{
+    g_autoptr(Source) source = source_open(path, error);
+    Chunk start;
+    if (!source || !source_peek(source, &start, error))
+        return false;
+
+    size_t documents = 0;
+    if (!(looks_like_json(start) ? json_stream : yaml_stream)(source, visitor, &documents, error))
+        return false;
+    return documents || fail(error, "%s: it is empty", source_name(source));
+}

@@ -1,0 +1,37 @@
+/* JSON and YAML files of any size, read into json-c trees one list item at a time. */
+#pragma once
+
+#include "input/source.h"
+
+#include <json-c/json.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
+
+/* One tree and where it began. It is borrowed for the length of a call. */
+typedef struct {
+    json_object *json;
+    const char *file;
+    size_t line;
+} Piece;
+
+typedef struct {
+    /* The key of a top-level object whose array is streamed. A top-level array always is. */
+    const char *list_key;
+    /* Gets each element, with the members of its document that came before the list. */
+    bool (*item)(void *context, const Piece *item, json_object *document, fp_error *error);
+    /* Gets each document at its end, with an empty array in place of a streamed one. */
+    bool (*document)(void *context, const Piece *document, fp_error *error);
+    void *context;
+} DocumentVisitor;
+
+/* Reads every document of a file. A file with none is an error. */
+bool document_read(const char *path, const DocumentVisitor *visitor, fp_error *error);
+
+/* The two syntaxes. YAML's scalars arrive as strings, but for null. */
+bool json_stream(Source *source, const DocumentVisitor *visitor, size_t *documents,
+                 fp_error *error);
+bool yaml_stream(Source *source, const DocumentVisitor *visitor, size_t *documents,
+                 fp_error *error);
+
+bool fail_too_deep(fp_error *error);
+bool fail_too_large(fp_error *error);

@@ -1,0 +1,32 @@
+/* A file or standard input, gzipped or not, as chunks of valid UTF-8. */
+#pragma once
+
+#include "base/error.h"
+
+enum {
+    MOST_NESTING = 100,
+    MOST_ITEM_BYTES = 16 << 20, /* an object of a list, or a row of a table */
+};
+
+typedef struct Source Source;
+
+/* Whole characters, which the reader may change. Valid until the next read. */
+typedef struct {
+    char *bytes;
+    size_t length; /* 0 at the end of the input */
+} Chunk;
+
+/* "-" is standard input. */
+Source *source_open(const char *path, fp_error *error);
+void source_close(Source *source);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_close)
+
+/* What messages call the input. */
+const char *source_name(const Source *source);
+
+bool source_read(Source *source, Chunk *chunk, fp_error *error);
+
+/* The chunk that the next read will give. */
+bool source_peek(Source *source, Chunk *chunk, fp_error *error);
+
+size_t count_newlines(const char *bytes, size_t length);

@@ -1,0 +1,213 @@
+#include "input/table.h"
+
+#include "base/text.h"
+
+#include <csv.h>
+#include <string.h>
+
+enum {
+    HEADER_SEARCH_ROWS = 50,
+    MOST_COLUMNS = 10000
+};
+
+/* Turns bytes into rows of trimmed cells, and counts lines. */
+typedef struct Splitter {
+    struct csv_parser parser;
+    GPtrArray *cells;
+    size_t line, row_line, row_bytes;
+    int last_terminator;
+    bool stopped;
+    void (*take_row)(struct Splitter *splitter);
+    void *context;
+} Splitter;
+
+typedef struct {
+    char separator;
+    size_t line;
+    size_t known;
+} Layout;
+
+typedef struct {
+    const TableVisitor *visitor;
+    Layout best;
+    size_t rows;
+} HeaderSearch;
+
+typedef struct {
+    const TableVisitor *visitor;
+    Layout layout;
+    const char *file;
+    GPtrArray *header;
+    fp_error *error;
+} Reader;
+
+static bool is_blank(const char *p)
+{
+    gunichar c = g_utf8_get_char(p);
+    return g_unichar_isspace(c) || c == 0x200b || c == 0xfeff;
+}
+
+static char *trimmed(const char *start, size_t length)
+{
+    const char *end = start + length;
+    while (start < end && is_blank(start))
+        start = g_utf8_next_char(start);
+    while (start < end && is_blank(g_utf8_prev_char(end)))
+        end = g_utf8_prev_char(end);
+    return g_strndup(start, (size_t)(end - start));
+}
+
+static void on_cell(void *bytes, size_t length, void *data)
+{
+    Splitter *splitter = data;
+    splitter->line += count_newlines(bytes, length);
+    splitter->last_terminator = 0;
+    if (splitter->cells->len <= MOST_COLUMNS)
+        g_ptr_array_add(splitter->cells, trimmed(length ? bytes : "", length));
+}
+
+static size_t filled_length(const GPtrArray *cells)
+{
+    size_t length = cells->len;
+    while (length && !*(const char *)cells->pdata[length - 1])
+        length--;
+    return length;
+}
+
+static void on_row_end(int terminator, void *data)
+{
+    Splitter *splitter = data;
+    if (!splitter->stopped && filled_length(splitter->cells))
+        splitter->take_row(splitter);
+    g_ptr_array_set_size(splitter->cells, 0);
+    splitter->line += !(terminator == '\n' && splitter->last_terminator == '\r');
+    splitter->last_terminator = terminator;
+    splitter->row_line = splitter->line;
+    splitter->row_bytes = 0;
+}
+
+static Splitter splitter_new(char separator, void (*take_row)(Splitter *), void *context)
+{
+    Splitter splitter = {.line = 1, .row_line = 1, .take_row = take_row, .context = context};
+    splitter.cells = g_ptr_array_new_with_free_func(g_free);
+    csv_init(&splitter.parser, CSV_REPALL_NL | CSV_STRICT_FINI);
+    csv_set_delim(&splitter.parser, (unsigned char)separator);
+    csv_set_blk_size(&splitter.parser, 1 << 16);
+    return splitter;
+}
+
+static void splitter_clear(Splitter *splitter)
+{
+    csv_free(&splitter->parser);
+    g_ptr_array_unref(splitter->cells);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Splitter, splitter_clear)
+
+static void weigh_as_header(Splitter *splitter)
+{
+    HeaderSearch *search = splitter->context;
+    size_t known = 0;
+    for (guint i = 0; i < splitter->cells->len; i++)
+        known += search->visitor->knows(splitter->cells->pdata[i]);
+    if (known > search->best.known)
+        search->best = (Layout){(char)csv_get_delim(&splitter->parser), splitter->row_line, known};
+    splitter->stopped = ++search->rows == HEADER_SEARCH_ROWS;
+}
+
+static Layout find_header(Chunk start, const TableVisitor *visitor)
+{
+    HeaderSearch search = {.visitor = visitor};
+    for (const char *separator = ",;\t|"; *separator; separator++) {
+        g_auto(Splitter) splitter = splitter_new(*separator, weigh_as_header, &search);
+        search.rows = 0;
+        csv_parse(&splitter.parser, start.bytes, start.length, on_cell, on_row_end, &splitter);
+        csv_fini(&splitter.parser, on_cell, on_row_end, &splitter);
+    }
+    return search.best;
+}
+
+static bool repeats_header(const GPtrArray *header, const GPtrArray *cells)
+{
+    for (guint i = 0; i < header->len; i++)
+        if (g_ascii_strcasecmp(header->pdata[i], cells->pdata[i]) != 0)
+            return false;
+    return true;
+}
+
+static bool is_comment(const GPtrArray *cells)
+{
+    const char *first = cells->pdata[0];
+    return g_str_has_prefix(first, "# ") || (*first == '#' && filled_length(cells) == 1);
+}
+
+static bool visit_row(Reader *reader, GPtrArray *cells, size_t line)
+{
+    const TableVisitor *visitor = reader->visitor;
+    NumberStyle style = reader->layout.separator == ';' ? NUMBER_UNKNOWN : NUMBER_POINTS;
+    Row row = {
+        (const char *const *)cells->pdata, cells->len, cells->len, reader->file, line, style};
+    if (cells->len > MOST_COLUMNS)
+        return fail(reader->error, "more columns than the limit of %d", MOST_COLUMNS);
+    if (!reader->header) {
+        reader->header = g_ptr_array_copy(cells, (GCopyFunc)(void (*)(void))g_strdup, NULL);
+        return visitor->header(visitor->context, &row, reader->error);
+    }
+    if (is_comment(cells))
+        return true;
+    if (filled_length(cells) > reader->header->len)
+        return fail(reader->error,
+                    "%zu cells, but the header has %u; put quotes around a cell that holds \"%c\"",
+                    filled_length(cells), reader->header->len, reader->layout.separator);
+    while (cells->len < reader->header->len)
+        g_ptr_array_add(cells, g_strdup(""));
+    row.cells = (const char *const *)cells->pdata;
+    row.count = reader->header->len;
+    return repeats_header(reader->header, cells) ||
+           visitor->row(visitor->context, &row, reader->error);
+}
+
+static void take_row(Splitter *splitter)
+{
+    Reader *reader = splitter->context;
+    size_t line = splitter->row_line;
+    if (line >= reader->layout.line && !visit_row(reader, splitter->cells, line))
+        splitter->stopped = !fail_at(reader->error, "%s:%zu", reader->file, line);
+}
+
+static bool read_rows(Source *source, Reader *reader, fp_error *error)
+{
+    g_auto(Splitter) splitter = splitter_new(reader->layout.separator, take_row, reader);
+    for (Chunk chunk = {.length = 1}; chunk.length && !splitter.stopped;) {
+        if (!source_read(source, &chunk, error))
+            return false;
+        if (splitter.row_bytes > MOST_ITEM_BYTES)
+            return fail(error, "%s:%zu: this row is longer than the limit of %d MiB", reader->file,
+                        splitter.row_line, MOST_ITEM_BYTES >> 20);
+        splitter.row_bytes += chunk.length;
+        if (csv_parse(&splitter.parser, chunk.bytes, chunk.length, on_cell, on_row_end,
+                      &splitter) != chunk.length)
+            return fail_other(error, "%s: out of memory", reader->file);
+    }
+    if (!splitter.stopped && csv_fini(&splitter.parser, on_cell, on_row_end, &splitter) != 0)
+        return fail(error, "%s:%zu: a quote is opened and never closed", reader->file,
+                    splitter.row_line);
+    return !splitter.stopped;
+}
+
+bool table_read(const char *path, const TableVisitor *visitor, fp_error *error)
+{
+    g_autoptr(Source) source = source_open(path, error);
+    Chunk start;
+    if (!source || !source_peek(source, &start, error))
+        return false;
+    Reader reader = {visitor, find_header(start, visitor), source_name(source), .error = error};
+    if (!start.length)
+        return fail(error, "%s: it is empty", reader.file);
+    if (!reader.layout.known)
+        return fail(error, "%s: no row is a CSV header with known columns, such as %s", reader.file,
+                    visitor->example_header);
+
+    bool ok = read_rows(source, &reader, error);
+    g_clear_pointer(&reader.header, g_ptr_array_unref);
+    return ok;
+}

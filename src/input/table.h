@@ -1,0 +1,26 @@
+/* CSV as people save it: any of the usual separators, with titles, comments and empty rows. */
+#pragma once
+
+#include "base/decimal.h"
+#include "input/source.h"
+
+typedef struct {
+    const char *const *cells; /* trimmed, and padded with "" to the header's length */
+    size_t count;
+    size_t written; /* how many cells the line really has */
+    const char *file;
+    size_t line;
+    NumberStyle style; /* what the separator says about decimal marks */
+} Row;
+
+typedef struct {
+    /* Whether a cell names a column. The header is the row with the most such cells. */
+    bool (*knows)(const char *cell);
+    const char *example_header; /* for the message when no row has any */
+    /* Errors get the file and line put before them. */
+    bool (*header)(void *context, const Row *header, fp_error *error);
+    bool (*row)(void *context, const Row *row, fp_error *error);
+    void *context;
+} TableVisitor;
+
+bool table_read(const char *path, const TableVisitor *visitor, fp_error *error);

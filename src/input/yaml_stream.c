@@ -1,0 +1,262 @@
+/* Builds json-c trees from libyaml's events. Its own loader would hold the whole file. */
+#include "input/document.h"
+
+#include "base/text.h"
+
+#include <string.h>
+#include <yaml.h>
+
+/* An anchored tree is shared, but each alias pays for it as if it were written out. */
+typedef struct {
+    json_object *json;
+    size_t bytes;
+    int height;
+} Anchor;
+
+typedef struct {
+    Source *source;
+    const DocumentVisitor *visitor;
+    yaml_parser_t parser;
+    yaml_event_t event; /* the next one to use */
+    Chunk unread;
+    bool read_failed;
+    size_t bytes_since_event;
+    GHashTable *anchors;
+    size_t bytes; /* of the tree that is being built */
+    int deepest;  /* level reached within it */
+    fp_error *error;
+} Stream;
+
+static bool read_value(Stream *stream, int depth, json_object **value);
+
+static void anchor_free(gpointer anchor)
+{
+    json_object_put(((Anchor *)anchor)->json);
+    g_free(anchor);
+}
+
+static size_t line_of(const Stream *stream)
+{
+    return stream->event.start_mark.line + 1;
+}
+
+static bool fail_on_line(Stream *stream, size_t line)
+{
+    return fail_at(stream->error, "%s:%zu", source_name(stream->source), line);
+}
+
+static int feed(void *data, unsigned char *buffer, size_t size, size_t *length)
+{
+    Stream *stream = data;
+    /* libyaml would take in one endless scalar before any event let us object. */
+    if (stream->bytes_since_event > MOST_ITEM_BYTES + size)
+        stream->read_failed =
+            !(fail_too_large(stream->error) || fail_on_line(stream, stream->parser.mark.line + 1));
+    else if (!stream->unread.length)
+        stream->read_failed = !source_read(stream->source, &stream->unread, stream->error);
+    if (stream->read_failed)
+        return 0;
+    *length = MIN(size, stream->unread.length);
+    memcpy(buffer, stream->unread.bytes, *length);
+    stream->unread = (Chunk){stream->unread.bytes + *length, stream->unread.length - *length};
+    stream->bytes_since_event += *length;
+    return 1;
+}
+
+static bool advance(Stream *stream)
+{
+    yaml_event_delete(&stream->event);
+    stream->bytes_since_event = 0;
+    if (yaml_parser_parse(&stream->parser, &stream->event))
+        return true;
+    if (stream->read_failed)
+        return false;
+    fail(stream->error, "this is not valid YAML: %s", stream->parser.problem);
+    return fail_on_line(stream, stream->parser.problem_mark.line + 1);
+}
+
+static bool charge(Stream *stream, size_t bytes, int depth)
+{
+    stream->bytes += bytes;
+    stream->deepest = MAX(stream->deepest, depth);
+    if (depth > MOST_NESTING)
+        return fail_too_deep(stream->error) || fail_on_line(stream, line_of(stream));
+    return stream->bytes <= MOST_ITEM_BYTES || fail_too_large(stream->error) ||
+           fail_on_line(stream, line_of(stream));
+}
+
+static bool read_scalar(Stream *stream, json_object **value)
+{
+    const char *text = (const char *)stream->event.data.scalar.value;
+    bool plain = stream->event.data.scalar.plain_implicit;
+    if (!plain || (*text && !text_in(text, "null ~ Null NULL")))
+        *value = json_object_new_string(text);
+    return charge(stream, stream->event.data.scalar.length, 0) && advance(stream);
+}
+
+static bool read_alias(Stream *stream, int depth, json_object **value)
+{
+    const Anchor *anchor = g_hash_table_lookup(stream->anchors, stream->event.data.alias.anchor);
+    if (!anchor) {
+        fail(stream->error, "the alias *%s has no anchor before it",
+             stream->event.data.alias.anchor);
+        return fail_on_line(stream, line_of(stream));
+    }
+    *value = json_object_get(anchor->json);
+    return charge(stream, anchor->bytes, depth + anchor->height) && advance(stream);
+}
+
+static bool read_sequence(Stream *stream, int depth, json_object *array)
+{
+    bool ok = advance(stream);
+    while (ok && stream->event.type != YAML_SEQUENCE_END_EVENT) {
+        json_object *element = NULL;
+        ok = read_value(stream, depth + 1, &element);
+        json_object_array_add(array, element);
+    }
+    return ok && advance(stream);
+}
+
+/* Hands a sequence's elements to the visitor, and keeps none. */
+static bool stream_sequence(Stream *stream, json_object *document)
+{
+    size_t document_bytes = stream->bytes;
+    bool ok = advance(stream);
+    while (ok && stream->event.type != YAML_SEQUENCE_END_EVENT) {
+        Piece item = {NULL, source_name(stream->source), line_of(stream)};
+        stream->bytes = 0;
+        ok = read_value(stream, 2, &item.json) &&
+             stream->visitor->item(stream->visitor->context, &item, document, stream->error);
+        json_object_put(item.json);
+    }
+    stream->bytes = document_bytes;
+    json_object_object_add(document, stream->visitor->list_key, json_object_new_array());
+    return ok && advance(stream);
+}
+
+/* The "<<" key: members of other mappings, where this one has none of the name. */
+static void merge(json_object *mapping, json_object *other)
+{
+    if (json_object_is_type(other, json_type_array))
+        for (size_t i = 0; i < json_object_array_length(other); i++)
+            merge(mapping, json_object_array_get_idx(other, i));
+    if (!json_object_is_type(other, json_type_object))
+        return;
+    json_object_object_foreach (other, key, value)
+        if (!json_object_object_get_ex(mapping, key, NULL))
+            json_object_object_add(mapping, key, json_object_get(value));
+}
+
+static bool read_member(Stream *stream, int depth, json_object *mapping, json_object *merged)
+{
+    g_autoptr(json_object) key = NULL;
+    g_autoptr(json_object) value = NULL;
+    size_t line = line_of(stream);
+    if (!read_value(stream, depth + 1, &key))
+        return false;
+    const char *name = key ? json_object_get_string(key) : "null";
+    if (json_object_object_get_ex(mapping, name, NULL)) {
+        fail(stream->error, "the key \"%s\" is there twice%s", name,
+             depth ? "" : "; put a line of --- between documents");
+        return fail_on_line(stream, line);
+    }
+    if (!depth && stream->event.type == YAML_SEQUENCE_START_EVENT &&
+        text_equal(name, stream->visitor->list_key))
+        return stream_sequence(stream, mapping);
+    if (!read_value(stream, depth + 1, &value))
+        return false;
+    if (text_equal(name, "<<"))
+        merge(merged, value);
+    else
+        json_object_object_add(mapping, name, g_steal_pointer(&value));
+    return true;
+}
+
+static bool read_mapping(Stream *stream, int depth, json_object *mapping)
+{
+    g_autoptr(json_object) merged = json_object_new_object();
+    bool ok = advance(stream);
+    while (ok && stream->event.type != YAML_MAPPING_END_EVENT)
+        ok = read_member(stream, depth, mapping, merged);
+    merge(mapping, merged);
+    return ok && advance(stream);
+}
+
+static bool read_unanchored(Stream *stream, int depth, json_object **value)
+{
+    if (!charge(stream, 2, depth))
+        return false;
+    switch (stream->event.type) {
+    case YAML_SCALAR_EVENT:
+        return read_scalar(stream, value);
+    case YAML_SEQUENCE_START_EVENT:
+        return read_sequence(stream, depth, *value = json_object_new_array_ext(1));
+    case YAML_MAPPING_START_EVENT:
+        return read_mapping(stream, depth, *value = json_object_new_object());
+    default:
+        return read_alias(stream, depth, value);
+    }
+}
+
+static const yaml_char_t *anchor_of(const yaml_event_t *event)
+{
+    return event->type == YAML_SCALAR_EVENT           ? event->data.scalar.anchor
+           : event->type == YAML_SEQUENCE_START_EVENT ? event->data.sequence_start.anchor
+           : event->type == YAML_MAPPING_START_EVENT  ? event->data.mapping_start.anchor
+                                                      : NULL;
+}
+
+/* `value` is the caller's to release, even after a failure. */
+static bool read_value(Stream *stream, int depth, json_object **value)
+{
+    g_autofree char *name = g_strdup((const char *)anchor_of(&stream->event));
+    size_t bytes_before = stream->bytes;
+    int deepest_before = stream->deepest;
+    stream->deepest = depth;
+    if (!read_unanchored(stream, depth, value))
+        return false;
+    if (name) {
+        Anchor anchor = {json_object_get(*value), stream->bytes - bytes_before,
+                         stream->deepest - depth};
+        g_hash_table_insert(stream->anchors, g_steal_pointer(&name),
+                            g_memdup2(&anchor, sizeof anchor));
+    }
+    stream->deepest = MAX(stream->deepest, deepest_before);
+    return true;
+}
+
+static bool read_document(Stream *stream, size_t *documents)
+{
+    g_hash_table_remove_all(stream->anchors);
+    stream->bytes = 0;
+    if (!advance(stream))
+        return false;
+    Piece document = {NULL, source_name(stream->source), line_of(stream)};
+    bool ok = stream->event.type == YAML_SEQUENCE_START_EVENT
+                  ? stream_sequence(stream, document.json = json_object_new_object())
+                  : read_value(stream, 0, &document.json);
+    if (ok && document.json) {
+        ++*documents;
+        ok = stream->visitor->document(stream->visitor->context, &document, stream->error);
+    }
+    json_object_put(document.json);
+    return ok && advance(stream);
+}
+
+bool yaml_stream(Source *source, const DocumentVisitor *visitor, size_t *documents, fp_error *error)
+{
+    Stream stream = {.source = source, .visitor = visitor, .error = error};
+    if (!yaml_parser_initialize(&stream.parser))
+        return fail_other(error, "out of memory");
+    yaml_parser_set_input(&stream.parser, feed, &stream);
+    stream.anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, anchor_free);
+
+    bool ok = advance(&stream);
+    while (ok && stream.event.type != YAML_STREAM_END_EVENT)
+        ok = stream.event.type == YAML_DOCUMENT_START_EVENT ? read_document(&stream, documents)
+                                                            : advance(&stream);
+    g_hash_table_unref(stream.anchors);
+    yaml_event_delete(&stream.event);
+    yaml_parser_delete(&stream.parser);
+    return ok;
+}

@@ -1,0 +1,60 @@
+#include "report/report.h"
+
+#include "base/text.h"
+
+#include <csv.h>
+#include <string.h>
+
+/* A map is written as "cpu=3;memory=2", a list as "a;b". */
+static void flatten(Cell cell, GString *out)
+{
+    if (json_object_is_type(cell, json_type_object)) {
+        json_object_object_foreach (cell, key, value)
+            text_join(out, ";", "%s=%s", key, value ? json_object_get_string(value) : "");
+    } else if (json_object_is_type(cell, json_type_array)) {
+        for (size_t i = 0; i < json_object_array_length(cell); i++)
+            text_join(out, ";", "%s", json_object_get_string(json_object_array_get_idx(cell, i)));
+    } else if (cell) {
+        g_string_append(out, json_object_get_string(cell));
+    }
+}
+
+static void append_cell(Cell cell, GString *out)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    flatten(cell, text);
+    g_autofree char *safe = text_printable(text->str);
+    g_string_assign(text, safe);
+
+    /* A spreadsheet would run such text as a formula. */
+    bool is_number =
+        json_object_is_type(cell, json_type_int) || json_object_is_type(cell, json_type_double);
+    if (!is_number && text->len && strchr("=+-@", text->str[0]))
+        g_string_prepend_c(text, '\'');
+
+    if (!strpbrk(text->str, ",;\"")) {
+        g_string_append(out, text->str);
+        return;
+    }
+    size_t at = out->len, length = csv_write(NULL, 0, text->str, text->len);
+    csv_write(g_string_set_size(out, at + length)->str + at, length, text->str, text->len);
+}
+
+void render_csv(const Report *report, GString *out)
+{
+    const Block *table = report->main_table;
+    /* Line 0 is the header. */
+    for (size_t line = 0; table && line <= table_rows(table); line++) {
+        for (size_t c = 0; c < table->columns.count; c++) {
+            const char *key = table->columns.items[c].key;
+            if (!key)
+                continue;
+            if (line)
+                append_cell(table_cell(table, line - 1, c), out);
+            else
+                g_string_append(out, key);
+            g_string_append_c(out, ',');
+        }
+        out->str[out->len - 1] = '\n';
+    }
+}

@@ -1,0 +1,182 @@
+/* The report for a terminal: wrapped sentences and aligned tables within 100 columns. */
+#include "report/report.h"
+
+#include "base/text.h"
+#include "base/units.h"
+
+enum {
+    PAGE_WIDTH = 100,
+    GAP = 2,
+    NARROWEST = 12,
+    ROOMY = 24 /* text gives way down to this before names do */
+};
+
+static const char BOLD[] = "\033[1m", RED[] = "\033[31m", PLAIN[] = "\033[0m";
+
+/* One visible column, laid out. Line 0 is the title. */
+typedef struct {
+    ColumnType type;
+    GPtrArray *lines;
+    size_t width;
+} Strip;
+
+static char *cell_as_text(Cell cell, ColumnType type)
+{
+    switch (json_object_get_type(cell)) {
+    case json_type_null:
+        return g_strdup("");
+    case json_type_boolean:
+        return g_strdup(json_object_get_boolean(cell) ? "yes" : "no");
+    case json_type_int:
+        return g_strdup(format_count(json_object_get_int64(cell)).text);
+    case json_type_double:
+        return g_strdup(type == COLUMN_SHARE ? format_share(json_object_get_double(cell)).text
+                                             : format_number(json_object_get_double(cell)).text);
+    default:
+        return text_printable(json_object_get_string(cell));
+    }
+}
+
+static size_t rows_shown(const Block *table)
+{
+    return table->most_shown ? MIN(table->most_shown, table_rows(table)) : table_rows(table);
+}
+
+static void strip_clear(gpointer strip)
+{
+    g_ptr_array_unref(((Strip *)strip)->lines);
+}
+
+/* Columns with nothing in them are left out. */
+static GArray *lay_out(const Block *table)
+{
+    GArray *strips = ARRAY_OF(Strip);
+    g_array_set_clear_func(strips, strip_clear);
+    for (size_t c = 0; c < table->columns.count; c++) {
+        const Column *column = &table->columns.items[c];
+        if (!column->title)
+            continue;
+        Strip strip = {column->type, g_ptr_array_new_with_free_func(g_free), 0};
+        g_ptr_array_add(strip.lines, g_strdup(column->title));
+        for (size_t r = 0; r < rows_shown(table); r++) {
+            char *text = cell_as_text(table_cell(table, r, c), column->type);
+            strip.width = MAX(strip.width, text_width(text));
+            g_ptr_array_add(strip.lines, text);
+        }
+        if (!strip.width) {
+            strip_clear(&strip);
+            continue;
+        }
+        strip.width = MAX(strip.width, text_width(column->title));
+        APPEND(strips, strip);
+    }
+    return strips;
+}
+
+static void narrow(GArray *strips, ColumnType type, size_t least)
+{
+    for (;;) {
+        size_t total = 0;
+        Strip *widest = NULL;
+        for (guint i = 0; i < strips->len; i++) {
+            Strip *strip = &g_array_index(strips, Strip, i);
+            strip->width = MIN(strip->width, PAGE_WIDTH);
+            total += strip->width + (i ? GAP : 0);
+            if (strip->type == type && strip->width > (widest ? widest->width : least))
+                widest = strip;
+        }
+        if (total <= PAGE_WIDTH || !widest)
+            return;
+        widest->width--;
+    }
+}
+
+static void append_line(GString *out, const char *line, const char *style)
+{
+    g_string_append_printf(out, "%s%s%s\n", style ? style : "", line, style ? PLAIN : "");
+}
+
+static void append_row(GString *out, const GArray *strips, size_t line, bool color)
+{
+    g_autoptr(GString) row = g_string_new(NULL);
+    const char *style = line ? NULL : BOLD;
+    for (guint i = 0; i < strips->len; i++) {
+        const Strip *strip = &g_array_index(strips, Strip, i);
+        g_autofree char *text = text_shorten(strip->lines->pdata[line], strip->width);
+        int padding = (int)(strip->width - text_width(text));
+        int before = strip->type == COLUMN_FIGURE || strip->type == COLUMN_SHARE ? padding : 0;
+        g_string_append_printf(row, "%*s%s%*s", before, "", text, padding - before + GAP, "");
+        if (line && strip->type == COLUMN_ALARM && *text)
+            style = RED;
+    }
+    append_line(out, g_strchomp(row->str), color ? style : NULL);
+}
+
+static void append_wrapped(GString *out, const char *text, const char *style)
+{
+    g_autofree char *safe = text_printable(text);
+    g_auto(GStrv) words = g_strsplit(safe, " ", -1);
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (char **word = words; *word; word++) {
+        g_autofree char *brief = text_shorten(*word, PAGE_WIDTH);
+        if (line->len && text_width(line->str) + 1 + text_width(brief) > PAGE_WIDTH) {
+            append_line(out, line->str, style);
+            g_string_truncate(line, 0);
+        }
+        text_join(line, " ", "%s", brief);
+    }
+    append_line(out, line->str, style);
+}
+
+static void append_table(GString *out, const Block *table, bool color)
+{
+    g_autoptr(GArray) strips = lay_out(table);
+    narrow(strips, COLUMN_TEXT, ROOMY);
+    narrow(strips, COLUMN_NAME, ROOMY);
+    narrow(strips, COLUMN_TEXT, NARROWEST);
+    narrow(strips, COLUMN_NAME, NARROWEST);
+    if (*table->text)
+        append_wrapped(out, table->text, NULL);
+    for (size_t line = 0; line <= rows_shown(table); line++)
+        append_row(out, strips, line, color);
+    if (rows_shown(table) < table_rows(table))
+        g_string_append_printf(out, "and %s more; --all lists them\n",
+                               format_count((int64_t)(table_rows(table) - rows_shown(table))).text);
+}
+
+static bool is_shown(const Block *block)
+{
+    return block->text && (block->type != BLOCK_TABLE || table_rows(block));
+}
+
+static bool is_note(const Block *block)
+{
+    return block->type == BLOCK_NOTE || block->type == BLOCK_REMARK;
+}
+
+static bool share_a_paragraph(const Block *a, const Block *b)
+{
+    return (is_note(a) && is_note(b)) || (a->type == b->type && a->type != BLOCK_TABLE);
+}
+
+void render_text(const Report *report, bool color, GString *out)
+{
+    const Block *previous = NULL;
+    for (guint i = 0; i < report->blocks->len; i++) {
+        const Block *block = report->blocks->pdata[i];
+        if (!is_shown(block))
+            continue;
+        bool continues = previous && share_a_paragraph(previous, block);
+        if (previous && !continues)
+            g_string_append_c(out, '\n');
+        if (block->type == BLOCK_TABLE) {
+            append_table(out, block, color);
+        } else if (block->type == BLOCK_NEXT) {
+            g_autofree char *safe = text_printable(block->text);
+            g_string_append_printf(out, "%-6s%s\n", continues ? "" : "Next:", safe);
+        } else {
+            append_wrapped(out, block->text, color && block->type == BLOCK_HEADLINE ? BOLD : NULL);
+        }
+        previous = block;
+    }
+}

@@ -1,0 +1,150 @@
+#include "report/report.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <math.h>
+
+Cell cell_text(const char *text)
+{
+    if (!text)
+        return NULL;
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_object_new_string(valid);
+}
+
+Cell cell_printf(const char *format, ...)
+{
+    g_autofree char *text = FORMAT_ARGUMENTS(format);
+    return cell_text(text);
+}
+
+Cell cell_count(int64_t count)
+{
+    return json_object_new_int64(count);
+}
+
+Cell cell_number(double number)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    if (!isfinite(number))
+        return NULL;
+    return json_object_new_double_s(number, g_ascii_formatd(text, sizeof text, "%.15g", number));
+}
+
+Cell cell_flag(bool flag)
+{
+    return json_object_new_boolean(flag);
+}
+
+Cell cell_map(void)
+{
+    return json_object_new_object();
+}
+
+void cell_map_put(Cell map, const char *key, Cell value)
+{
+    json_object_object_add(map, key, value);
+}
+
+Cell cell_list(void)
+{
+    return json_object_new_array();
+}
+
+void cell_list_add(Cell list, Cell value)
+{
+    json_object_array_add(list, value);
+}
+
+static void cell_free(gpointer cell)
+{
+    json_object_put(cell);
+}
+
+static void block_free(gpointer data)
+{
+    Block *block = data;
+    g_free(block->text);
+    g_ptr_array_unref(block->cells);
+    g_free(block);
+}
+
+Report *report_new(void)
+{
+    Report *report = g_new0(Report, 1);
+    report->blocks = g_ptr_array_new_with_free_func(block_free);
+    return report;
+}
+
+void fp_report_free(fp_report *report)
+{
+    if (!report)
+        return;
+    g_ptr_array_unref(report->blocks);
+    g_free(report);
+}
+
+static Block *add_block(Report *report, Block block)
+{
+    block.cells = g_ptr_array_new_with_free_func(cell_free);
+    Block *copy = g_memdup2(&block, sizeof block);
+    g_ptr_array_add(report->blocks, copy);
+    return copy;
+}
+
+void report_say(Report *report, BlockType type, const char *format, ...)
+{
+    add_block(report, (Block){.type = type, .text = FORMAT_ARGUMENTS(format)});
+}
+
+void report_field(Report *report, const char *key, Cell value)
+{
+    g_ptr_array_add(add_block(report, (Block){.type = BLOCK_FIELD, .key = key})->cells, value);
+}
+
+void report_warnings(Report *report, const GPtrArray *lines)
+{
+    Cell list = cell_list();
+    for (guint i = 0; i < lines->len; i++)
+        cell_list_add(list, cell_text(lines->pdata[i]));
+    report_field(report, "warnings", list);
+}
+
+Block *report_table(Report *report, const char *key, const char *title, Columns columns)
+{
+    Block *table = add_block(report, (Block){BLOCK_TABLE, key, g_strdup(title), columns, NULL, 0});
+    if (key && !report->main_table)
+        report->main_table = table;
+    return table;
+}
+
+void table_add_row(Block *table, const Cell *cells, size_t count)
+{
+    g_assert(count == table->columns.count);
+    for (size_t i = 0; i < count; i++)
+        g_ptr_array_add(table->cells, cells[i]);
+}
+
+bool fp_report_write(const fp_report *report, fp_format format, FILE *stream, fp_error *error)
+{
+    g_autoptr(GString) out = g_string_new(NULL);
+    switch (format) {
+    case FP_FORMAT_TABLE:
+    case FP_FORMAT_COLOR_TABLE:
+        render_text(report, format == FP_FORMAT_COLOR_TABLE, out);
+        break;
+    case FP_FORMAT_JSON:
+        render_json(report, out);
+        break;
+    case FP_FORMAT_CSV:
+        render_csv(report, out);
+        break;
+    default:
+        return fail(error, "there is no format number %d", (int)format);
+    }
+    if (fwrite(out->str, 1, out->len, stream) != out->len || fflush(stream) != 0)
+        return fail_other(error, "cannot write the report: %s", g_strerror(errno));
+    return true;
+}
