@@ -1,0 +1,199 @@
+#include "fleet/draft.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+Draft *draft_new(void)
+{
+    static const Resource standard[] = {
+        [RESOURCE_CPU] = {"cpu", DIMENSION_CORES, false},
+        [RESOURCE_MEMORY] = {"memory", DIMENSION_BYTES, false},
+        [RESOURCE_GPU] = {"gpu", DIMENSION_NUMBER, false},
+        [RESOURCE_DISK] = {"disk", DIMENSION_BYTES, false},
+        [RESOURCE_PODS] = {"pods", DIMENSION_WHOLE, false},
+    };
+    Fleet *fleet = g_new(Fleet, 1);
+    *fleet = (Fleet){.pool = pool_new(), .spellings = spellings_new(), .warnings = warnings_new()};
+    Draft *draft = g_new(Draft, 1);
+    *draft = (Draft){.fleet = fleet,
+                     .pool = fleet->pool,
+                     .resources = ARRAY_OF(Resource),
+                     .nodes = ARRAY_OF(Node),
+                     .classes = ARRAY_OF(Class),
+                     .workloads = ARRAY_OF(Workload),
+                     .node_ids = g_hash_table_new(g_str_hash, g_str_equal)};
+    g_array_append_vals(draft->resources, standard, G_N_ELEMENTS(standard));
+    return draft;
+}
+
+void draft_free(Draft *draft)
+{
+    fp_fleet_free(draft->fleet);
+    g_array_unref(draft->resources);
+    g_array_unref(draft->nodes);
+    g_array_unref(draft->classes);
+    g_array_unref(draft->workloads);
+    g_hash_table_unref(draft->node_ids);
+    g_free(draft);
+}
+
+bool draft_resource(Draft *draft, const char *name, Id *resource, fp_error *error)
+{
+    if (text_equal(name, "ephemeral-storage"))
+        name = "disk";
+    for (*resource = 0; *resource < (Id)draft->resources->len; ++*resource)
+        if (g_ascii_strcasecmp(name, draft_resources(draft)[*resource].name) == 0)
+            return true;
+    if (*resource == MOST_RESOURCES)
+        return fail(error, "more kinds of resource than the limit of %d", MOST_RESOURCES);
+    APPEND(draft->resources,
+           (Resource){pool_text(draft->pool, name),
+                      g_str_has_prefix(name, "hugepages-") ? DIMENSION_BYTES : DIMENSION_NUMBER,
+                      g_str_has_suffix(name, "/gpu") || g_str_has_prefix(name, "gpu:")});
+    return true;
+}
+
+bool draft_amounts(Draft *draft, GArray *amounts, Amounts *interned, fp_error *error)
+{
+    Wide typed = 0;
+    Amount *gpus = NULL;
+    for (guint i = 0; i < amounts->len; i++) {
+        Amount *amount = &g_array_index(amounts, Amount, i);
+        typed += draft_resources(draft)[amount->resource].is_gpu_type ? amount->amount : 0;
+        gpus = amount->resource == RESOURCE_GPU ? amount : gpus;
+    }
+    if (MAX(typed, gpus ? gpus->amount : 0) > (Wide)INT32_MAX * MILLI)
+        return fail(error, "that is too many GPUs");
+    if (gpus)
+        gpus->amount = MAX(gpus->amount, (int64_t)typed);
+    else
+        APPEND(amounts, (Amount){RESOURCE_GPU, (int64_t)typed});
+    *interned = amounts_intern(draft->pool, amounts);
+    return true;
+}
+
+bool draft_request(Draft *draft, GArray *amounts, Request *request, fp_error *error)
+{
+    if (!amounts_find(VIEW(Amounts, amounts), RESOURCE_PODS))
+        APPEND(amounts, (Amount){RESOURCE_PODS, 1});
+    if (!draft_amounts(draft, amounts, &request->amounts, error))
+        return false;
+    int64_t gpu = amounts_find(request->amounts, RESOURCE_GPU);
+    if (request->gpus)
+        return true;
+    if (gpu > MILLI && gpu % MILLI)
+        return fail(error, "%s GPUs: a request is either whole GPUs or a share of one",
+                    format_amount(gpu, DIMENSION_NUMBER).text);
+    request->gpus = (int32_t)((gpu + MILLI - 1) / MILLI);
+    request->gpu_share = (int32_t)MIN(gpu, MILLI);
+    return true;
+}
+
+bool draft_expect_nodes(const Draft *draft, int64_t count, fp_error *error)
+{
+    return draft->nodes->len + count <= MOST_NODES ||
+           fail(error, "more nodes than the limit of %s", format_count(MOST_NODES).text);
+}
+
+bool draft_count_workloads(Draft *draft, int64_t count, fp_error *error)
+{
+    draft->demand += count;
+    return draft->demand <= MOST_WORKLOADS ||
+           fail(error, "more workloads than the limit of %s", format_count(MOST_WORKLOADS).text);
+}
+
+static const char *type_by_size(const Draft *draft, const Node *node)
+{
+    g_autoptr(GString) type = g_string_new(NULL);
+    int64_t memory = amounts_find(node->allocatable, RESOURCE_MEMORY);
+    /* Equal machines report slightly different memory. */
+    Amount size[] = {{RESOURCE_CPU, amounts_find(node->allocatable, RESOURCE_CPU)},
+                     {RESOURCE_MEMORY, memory >> 32 ? (memory + (1 << 29)) >> 30 << 30 : memory},
+                     {RESOURCE_GPU, amounts_find(node->allocatable, RESOURCE_GPU)}};
+    for (size_t i = 0; i < G_N_ELEMENTS(size); i++) {
+        if (size[i].amount) {
+            text_join(type, ", ", "%s", "");
+            amounts_describe(draft_resources(draft), (Amounts){&size[i], 1}, type);
+        }
+    }
+    const char *model = labels_find(node->labels, "model");
+    if (model)
+        text_join(type, " ", "%s", model);
+    return pool_text(draft->pool, type->len ? type->str : node->name);
+}
+
+bool draft_add_node(Draft *draft, Node node, fp_error *error)
+{
+    if (!draft_expect_nodes(draft, 1, error))
+        return false;
+    if (draft_find_node(draft, node.name) != NO_ID)
+        return fail(error, "there is already a node named \"%s\"; give each its own name",
+                    node.name);
+    if (amounts_find(node.allocatable, RESOURCE_GPU) % MILLI)
+        return fail(error, "a node has a whole number of GPUs");
+    node.type = node.type ? node.type : type_by_size(draft, &node);
+    FOR_EACH (label, node.labels)
+        spellings_learn(draft->fleet->spellings, *label);
+    APPEND(draft->nodes, node);
+    g_hash_table_insert(draft->node_ids, (gpointer)node.name, GUINT_TO_POINTER(draft->nodes->len));
+    return true;
+}
+
+Id draft_find_node(const Draft *draft, const char *name)
+{
+    return GPOINTER_TO_INT(g_hash_table_lookup(draft->node_ids, name)) - 1;
+}
+
+static void *take(GArray *array, Id *count)
+{
+    *count = (Id)array->len;
+    return g_array_steal(array, NULL);
+}
+
+static bool check_shared_gpus(const Fleet *fleet, fp_error *error)
+{
+    for (Id n = 0; fleet->shares_gpus && n < fleet->node_count; n++)
+        if (amounts_find(fleet->nodes[n].allocatable, RESOURCE_GPU) / MILLI > MOST_SHARED_GPUS)
+            return fail(error,
+                        "node %s has more GPUs than the limit of %d for a fleet that "
+                        "shares them",
+                        fleet->nodes[n].name, MOST_SHARED_GPUS);
+    return true;
+}
+
+/* States keep what is free on a node in 64 bits. */
+static bool check_node_sums(const Fleet *fleet, fp_error *error)
+{
+    g_autofree Wide *sums = g_new0(Wide, fleet->node_count);
+    for (Id w = 0; w < fleet->workload_count; w++) {
+        const Workload *workload = &fleet->workloads[w];
+        int64_t largest = 0;
+        FOR_EACH (amount, fleet_request(fleet, workload->class)->amounts)
+            largest = MAX(largest, amount->amount);
+        if (workload->node != NO_ID && (sums[workload->node] += largest) > MOST_AMOUNT)
+            return fail(error, "the requests on node %s are too large to add up",
+                        fleet->nodes[workload->node].name);
+    }
+    return true;
+}
+
+Fleet *draft_finish(Draft *draft, fp_error *error)
+{
+    g_autoptr(Fleet) fleet = g_steal_pointer(&draft->fleet);
+    fleet->resources = take(draft->resources, &fleet->resource_count);
+    fleet->nodes = take(draft->nodes, &fleet->node_count);
+    fleet->classes = take(draft->classes, &fleet->class_count);
+    fleet->workloads = take(draft->workloads, &fleet->workload_count);
+    for (Id c = 0; c < fleet->class_count; c++) {
+        fleet->has_placeholders |= fleet->classes[c].role == ROLE_PLACEHOLDER;
+        fleet->shares_gpus |= fleet_request(fleet, c)->gpu_share % MILLI != 0;
+    }
+    if (!check_shared_gpus(fleet, error) || !check_node_sums(fleet, error) ||
+        !fleet_index_groups(fleet, error)) {
+        fail_at(error, "%s", fleet->source);
+        return NULL;
+    }
+    fleet_index_links(fleet);
+    return g_steal_pointer(&fleet);
+}

@@ -1,0 +1,48 @@
+/* A fleet that is still being read. Importers append to it, with strings from its pool. */
+#pragma once
+
+#include "fleet/fleet.h"
+
+typedef struct {
+    Fleet *fleet; /* its pool, spellings and warnings are in use already */
+    Pool *pool;
+    GArray *resources, *nodes, *classes, *workloads;
+    GHashTable *node_ids; /* by interned name */
+    int64_t demand;       /* workloads, running and pending */
+} Draft;
+
+Draft *draft_new(void);
+void draft_free(Draft *draft);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Draft, draft_free)
+
+/* Finds or adds a resource. "ephemeral-storage" is disk. */
+bool draft_resource(Draft *draft, const char *name, Id *resource, fp_error *error);
+
+/* Interns amounts, with typed GPUs counted as GPUs too. Both change the array. */
+bool draft_amounts(Draft *draft, GArray *amounts, Amounts *interned, fp_error *error);
+bool draft_request(Draft *draft, GArray *amounts, Request *request, fp_error *error);
+
+/* A node with no type is given that of its size. */
+bool draft_add_node(Draft *draft, Node node, fp_error *error);
+Id draft_find_node(const Draft *draft, const char *name);
+
+/* Checks that this many more nodes or workloads stay within the limits. */
+bool draft_expect_nodes(const Draft *draft, int64_t count, fp_error *error);
+bool draft_count_workloads(Draft *draft, int64_t count, fp_error *error);
+
+static inline Class *draft_class(const Draft *draft, Id class)
+{
+    return &g_array_index(draft->classes, Class, class);
+}
+
+static inline const Resource *draft_resources(const Draft *draft)
+{
+    return (const void *)draft->resources->data;
+}
+
+/* Builds the indexes and hands the fleet over. Only draft_free may follow. */
+Fleet *draft_finish(Draft *draft, fp_error *error);
+
+/* The two indexes. */
+bool fleet_index_groups(Fleet *fleet, fp_error *error);
+void fleet_index_links(Fleet *fleet);

@@ -1,0 +1,212 @@
+/* The fleet: nodes, classes and workloads, with the indexes that the fit rule reads. It is
+ * immutable once built, and nothing in it says which scheduler it came from. */
+#pragma once
+
+#include <fleetplan/capacity.h>
+#include <fleetplan/fleet.h>
+
+#include "base/warnings.h"
+#include "fleet/spec.h"
+#include "fleet/spelling.h"
+
+typedef struct fp_fleet Fleet;
+
+enum {
+    MOST_NODES = 1000000,
+    MOST_WORKLOADS = 20000000,
+    MOST_RESOURCES = 256,
+    MOST_SHARED_GPUS = 64, /* on one node, where any workload takes part of a device */
+};
+
+/* Every fleet has these, and others behind them. */
+enum {
+    RESOURCE_CPU,
+    RESOURCE_MEMORY,
+    RESOURCE_GPU,
+    RESOURCE_DISK,
+    RESOURCE_PODS,
+};
+
+typedef struct {
+    const char *name;
+    Dimension dimension;
+    bool is_gpu_type; /* such as nvidia.com/gpu: it also counts as RESOURCE_GPU */
+} Resource;
+
+typedef struct {
+    const char *name;
+    const char *type; /* what people call nodes of its kind */
+    Labels labels;
+    Taints taints;
+    Amounts allocatable; /* MOST_AMOUNT stands for no limit */
+    double price;        /* NAN if unknown */
+    bool cordoned;
+} Node;
+
+typedef enum {
+    ROLE_DEMAND,
+    ROLE_SYSTEM,      /* belongs to its node: overhead */
+    ROLE_PLACEHOLDER, /* holds room for others to take */
+} Role;
+
+/* Why a node takes no more of a class. */
+typedef enum {
+    STOP_NONE,
+    STOP_CLOSED, /* left out of the question, or lost */
+    STOP_CORDON,
+    STOP_TAINT,
+    STOP_NODE_AFFINITY,
+    STOP_RESOURCE,
+    STOP_HOST_PORT,
+    STOP_MAX_PER_NODE,
+    STOP_ANTI_AFFINITY,
+    STOP_SPREAD,
+    STOP_AFFINITY,
+} StopKind;
+
+/* Links sorted by how they act on a run of copies, as a mask. */
+typedef enum {
+    LINKS_NONE = 0,
+    LINKS_LIMITS = 1,        /* caps that a copy on another node does not change */
+    LINKS_SHARED_LIMITS = 2, /* caps that the copies in a domain share */
+    LINKS_GATES = 4,         /* open or shut by others: affinity, and skew that ignores the class */
+    LINKS_OWN_SPREADS = 8,
+    LINKS_COUPLING = LINKS_SHARED_LIMITS | LINKS_OWN_SPREADS,
+    LINKS_ALL = 15,
+} LinkFamily;
+
+/* One rule that ties a class to other workloads, as a condition on a tally. */
+typedef struct {
+    StopKind kind;
+    LinkFamily family;
+    Id tally;
+    int32_t most; /* the cap, or the skew */
+    int32_t min_domains;
+    int32_t own; /* the class's copies count in the tally */
+} Link;
+typedef LIST_OF(Link) Links;
+
+static inline bool link_excludes_itself(const Link *link)
+{
+    return link->own && (link->family & (LINKS_LIMITS | LINKS_SHARED_LIMITS));
+}
+
+/* A division of nodes into domains. */
+typedef struct {
+    const char *key;
+    const Id *domain_of; /* by node; NO_ID for one that does not count */
+    Id domains;
+    bool per_node; /* no two nodes share a domain */
+    bool honors_taints;
+} Scope;
+
+/* A count, in each domain, of the workloads of some classes. States hold the numbers. */
+typedef struct {
+    Ids classes; /* sorted */
+    Id scope;
+    int32_t for_spread; /* it skips terminating workloads, and its minimum is kept */
+} Tally;
+
+typedef struct {
+    const char *name;
+    const char *space; /* its namespace, or NULL */
+    Labels labels, space_labels;
+    const Spec *spec;
+    Role role;
+    bool asked;    /* stated as a what-if */
+    bool preempts; /* it may take the room of placeholders */
+    bool daemon;   /* a new node that admits it gets one */
+    int64_t running, pending;
+    int64_t need;
+    const char *need_reason;
+    const Labels *request_origins; /* by resource name, which part of it sets the request */
+
+    /* Filled when the fleet is built. */
+    Id reach;
+    Links links;
+    Ids tallies; /* that its workloads count in */
+} Class;
+
+/* Why a workload may not move. */
+typedef enum {
+    HOLD_NONE,
+    HOLD_SYSTEM,
+    HOLD_PLACEHOLDER,
+    HOLD_TERMINATING,
+    HOLD_OWNERLESS,
+    HOLD_LOCAL_VOLUME,
+    HOLD_CRITICAL,
+    HOLD_LOCAL_FILES,
+    HOLD_MARKED,
+    HOLD_BUDGET,
+} Hold;
+
+/* One running copy. */
+typedef struct {
+    const char *name;           /* or NULL */
+    const NodeAffinities *pins; /* where its volumes can be reached, or NULL */
+    uint64_t devices;           /* a mask of GPUs, or 0 where any will do */
+    Id class, node;
+    Id reach; /* its class's, narrowed by its pins; filled when the fleet is built */
+    Hold hold;
+} Workload;
+
+/* The static half of the fit rule, as a mask. */
+typedef enum {
+    VERDICT_CORDON = 1,
+    VERDICT_TAINT = 2,
+    VERDICT_AFFINITY = 4,
+} Verdict;
+
+struct fp_fleet {
+    Pool *pool;
+    Spellings *spellings;
+    Warnings *warnings;
+    GPtrArray *warning_lines;
+    const char *source; /* the input's names, for messages */
+
+    Resource *resources;
+    Node *nodes;
+    Class *classes;
+    Workload *workloads;
+    Id resource_count, node_count, class_count, workload_count;
+    bool has_placeholders;
+    bool shares_gpus;
+    bool autoscaled;
+
+    /* Nodes that every workload treats alike are a group. Workloads that treat every node alike
+     * have one reach. */
+    Id *group_of;
+    const uint8_t **verdicts; /* [reach][group] */
+    Id group_count, reach_count;
+
+    Scope *scopes;
+    Tally *tallies;
+    Id scope_count, tally_count;
+};
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fleet, fp_fleet_free)
+
+static inline unsigned fleet_verdict(const Fleet *fleet, Id reach, Id node)
+{
+    return fleet->verdicts[reach][fleet->group_of[node]];
+}
+
+static inline const Scope *fleet_scope_of(const Fleet *fleet, Id tally)
+{
+    return &fleet->scopes[fleet->tallies[tally].scope];
+}
+
+static inline const Request *fleet_request(const Fleet *fleet, Id class)
+{
+    return &fleet->classes[class].spec->request;
+}
+
+/* Whether a class asks for anything besides a place among the node's pods. */
+bool class_has_requests(const Class *class);
+
+/* "2 cpu, 8Gi, 1 gpu" */
+void amounts_describe(const Resource *resources, Amounts amounts, GString *out);
+void request_describe(const Resource *resources, const Request *request, GString *out);
+
+const char *hold_describe(Hold hold);

@@ -1,0 +1,113 @@
+/* Caches the static half of the fit rule, once for each kind of node and kind of workload. */
+#include "fleet/draft.h"
+#include "fleet/rule.h"
+
+static const int64_t MOST_VERDICTS = (int64_t)1 << 27;
+
+/* All that a static rule can see of a node. */
+typedef struct {
+    Labels labels;
+    Taints taints;
+    int64_t cordoned;
+} NodeKind;
+
+static Eligibility with_pins(Pool *pool, Eligibility eligibility, NodeAffinities pins)
+{
+    g_autoptr(GArray) all = ARRAY_OF(NodeAffinity);
+    g_array_append_vals(all, eligibility.affinities.items, (guint)eligibility.affinities.count);
+    g_array_append_vals(all, pins.items, (guint)pins.count);
+    return (Eligibility){POOL_LIST(NodeAffinities, pool, all), eligibility.tolerations};
+}
+
+/* Numbers the distinct eligibilities, and leaves each one's number in `reach`. */
+static void number_eligibilities(Fleet *fleet, Pool *eligibilities)
+{
+    for (Id c = 0; c < fleet->class_count; c++) {
+        Class *class = &fleet->classes[c];
+        class->reach = pool_number(eligibilities, &class->spec->eligibility, sizeof(Eligibility));
+    }
+    for (Id w = 0; w < fleet->workload_count; w++) {
+        Workload *workload = &fleet->workloads[w];
+        const Class *class = &fleet->classes[workload->class];
+        workload->reach = class->reach;
+        if (workload->pins) {
+            Eligibility pinned = with_pins(fleet->pool, class->spec->eligibility, *workload->pins);
+            workload->reach = pool_number(eligibilities, &pinned, sizeof pinned);
+        }
+    }
+}
+
+/* Numbers the distinct kinds of node, and leaves each one's number in `group_of`. */
+static void number_kinds(Fleet *fleet, const Pool *eligibilities, Pool *scratch, Pool *kinds)
+{
+    g_autoptr(Vocabulary) vocabulary = vocabulary_new();
+    for (Id e = 0; e < pool_count(eligibilities); e++)
+        FOR_EACH (affinity, ((const Eligibility *)pool_at(eligibilities, e))->affinities)
+            FOR_EACH (selector, *affinity)
+                vocabulary_learn(vocabulary, *selector);
+
+    fleet->group_of = g_new(Id, fleet->node_count);
+    for (Id n = 0; n < fleet->node_count; n++) {
+        const Node *node = &fleet->nodes[n];
+        NodeKind kind = {vocabulary_reduce(vocabulary, scratch, node->labels, node->name),
+                         node->taints, node->cordoned};
+        fleet->group_of[n] = pool_number(kinds, &kind, sizeof kind);
+    }
+}
+
+/* Kinds with the same column of verdicts are one group. */
+static void merge_kinds(Fleet *fleet, const Pool *eligibilities, const Pool *kinds, Pool *columns)
+{
+    Id rows = pool_count(eligibilities);
+    g_autofree uint8_t *column = g_malloc0((size_t)rows + 1);
+    g_autofree Id *group_of_kind = g_new(Id, pool_count(kinds));
+    for (Id k = 0; k < pool_count(kinds); k++) {
+        const NodeKind *kind = pool_at(kinds, k);
+        Node node = {.labels = kind->labels, .taints = kind->taints, .cordoned = kind->cordoned};
+        for (Id e = 0; e < rows; e++)
+            column[e] = (uint8_t)rule_verdict(pool_at(eligibilities, e), &node);
+        group_of_kind[k] = pool_number(columns, column, (size_t)rows + 1);
+    }
+    for (Id n = 0; n < fleet->node_count; n++)
+        fleet->group_of[n] = group_of_kind[fleet->group_of[n]];
+    fleet->group_count = pool_count(columns);
+}
+
+/* Eligibilities with the same row of verdicts are one reach. */
+static void merge_eligibilities(Fleet *fleet, Id eligibilities, const Pool *columns)
+{
+    g_autoptr(Pool) rows = pool_new();
+    size_t length = (size_t)fleet->group_count;
+    g_autofree uint8_t *row = g_malloc(length);
+    g_autofree Id *reach_of = g_new(Id, eligibilities);
+    fleet->verdicts = g_new(const uint8_t *, eligibilities);
+    for (Id e = 0; e < eligibilities; e++) {
+        for (Id g = 0; g < fleet->group_count; g++)
+            row[g] = ((const uint8_t *)pool_at(columns, g))[e];
+        reach_of[e] = pool_number(rows, row, length);
+        fleet->verdicts[reach_of[e]] = pool_intern(fleet->pool, row, length);
+    }
+    fleet->reach_count = pool_count(rows);
+    for (Id c = 0; c < fleet->class_count; c++)
+        fleet->classes[c].reach = reach_of[fleet->classes[c].reach];
+    for (Id w = 0; w < fleet->workload_count; w++)
+        fleet->workloads[w].reach = reach_of[fleet->workloads[w].reach];
+}
+
+bool fleet_index_groups(Fleet *fleet, fp_error *error)
+{
+    g_autoptr(Pool) eligibilities = pool_new();
+    g_autoptr(Pool) scratch = pool_new();
+    g_autoptr(Pool) kinds = pool_new();
+    g_autoptr(Pool) columns = pool_new();
+    number_eligibilities(fleet, eligibilities);
+    number_kinds(fleet, eligibilities, scratch, kinds);
+    if ((int64_t)pool_count(eligibilities) * pool_count(kinds) > MOST_VERDICTS)
+        return fail(error,
+                    "%d sets of node rules on %d kinds of node: the product is above the "
+                    "limit of %s",
+                    pool_count(eligibilities), pool_count(kinds), format_count(MOST_VERDICTS).text);
+    merge_kinds(fleet, eligibilities, kinds, columns);
+    merge_eligibilities(fleet, pool_count(eligibilities), columns);
+    return true;
+}

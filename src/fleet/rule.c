@@ -1,0 +1,201 @@
+#include "fleet/rule.h"
+
+#include "base/text.h"
+
+static const Taint CORDON = {"node.kubernetes.io/unschedulable", "", "NoSchedule"};
+
+static const Taint *untolerated_taint(const Eligibility *eligibility, const Node *node)
+{
+    FOR_EACH (taint, node->taints)
+        if (!tolerates(eligibility->tolerations, taint))
+            return taint;
+    return NULL;
+}
+
+static const NodeAffinity *unmet_affinity(const Eligibility *eligibility, const Node *node)
+{
+    FOR_EACH (affinity, eligibility->affinities)
+        if (!affinity_matches(*affinity, node->labels, node->name))
+            return affinity;
+    return NULL;
+}
+
+unsigned rule_verdict(const Eligibility *eligibility, const Node *node)
+{
+    bool cordoned = node->cordoned && !tolerates(eligibility->tolerations, &CORDON);
+    return (cordoned ? VERDICT_CORDON : 0U) |
+           (untolerated_taint(eligibility, node) ? VERDICT_TAINT : 0U) |
+           (unmet_affinity(eligibility, node) ? VERDICT_AFFINITY : 0U);
+}
+
+/* Each copy needs its share on `gpus` different devices, so a device gives a copy one slot. */
+static int64_t device_room(const State *state, const Request *request, Id node)
+{
+    const int32_t *free = state->device_free + state->first_device[node];
+    size_t count = state->first_device[node + 1] - state->first_device[node];
+    for (int64_t copies = FP_UNLIMITED;;) {
+        int64_t slots = 0;
+        for (size_t d = 0; d < count; d++)
+            slots += MIN(MAX(free[d], 0) / request->gpu_share, copies);
+        if (request->gpus == 1 || slots / request->gpus >= copies)
+            return MIN(copies, slots / request->gpus);
+        copies = slots / request->gpus;
+    }
+}
+
+Room rule_resource_room(const State *state, const Class *class, Id node)
+{
+    const Request *request = &class->spec->request;
+    Room room = {FP_UNLIMITED, {STOP_NONE, NO_ID}};
+    double scarcest = 0;
+    FOR_EACH (amount, request->amounts) {
+        Id resource = (Id)amount->resource;
+        int64_t free = MAX(state_free_for(state, class, node, resource), 0);
+        int64_t copies = free / amount->amount;
+        if (resource == RESOURCE_GPU && state->device_free)
+            copies = MIN(copies, device_room(state, request, node));
+        if (copies > room.copies || copies >= FP_UNLIMITED)
+            continue;
+        /* Of resources that allow as many, blame the one that is furthest from one more. */
+        double ratio = (double)free / (double)amount->amount;
+        if (copies < room.copies || ratio < scarcest) {
+            room = (Room){copies, {STOP_RESOURCE, resource}};
+            scarcest = ratio;
+        }
+    }
+    return room;
+}
+
+bool rule_spread_floats(const State *state, const Link *link)
+{
+    return state->live_domains[state->fleet->tallies[link->tally].scope] >= link->min_domains;
+}
+
+int32_t rule_spread_floor(const State *state, const Link *link)
+{
+    return rule_spread_floats(state, link) ? state_least(state, link->tally) : 0;
+}
+
+bool rule_starts_affinity(const State *state, const Class *class)
+{
+    bool starts = false;
+    FOR_EACH (link, class->links) {
+        if (link->kind != STOP_AFFINITY)
+            continue;
+        if (!link->own || state->censuses[link->tally].occupied)
+            return false;
+        starts = true;
+    }
+    return starts;
+}
+
+int64_t rule_link_room(const State *state, const Class *class, const Link *link, Id node)
+{
+    Id domain = fleet_scope_of(state->fleet, link->tally)->domain_of[node];
+    if (domain == NO_ID)
+        return link->kind == STOP_SPREAD || link->kind == STOP_AFFINITY ? 0 : FP_UNLIMITED;
+
+    int64_t count = census_count(&state->censuses[link->tally], domain);
+    if (link->kind == STOP_AFFINITY)
+        return count || rule_starts_affinity(state, class) ? FP_UNLIMITED : 0;
+    int64_t left = link->most - count;
+    if (link->kind == STOP_SPREAD)
+        left += rule_spread_floor(state, link) + !link->own;
+    return left <= 0 ? 0 : link->own ? left : FP_UNLIMITED;
+}
+
+static Room room_within(const State *state, Id c, Id reach, Id node, LinkFamily families)
+{
+    unsigned verdict = fleet_verdict(state->fleet, reach, node);
+    if (state->status[node] != NODE_OPEN)
+        return (Room){0, {STOP_CLOSED, NO_ID}};
+    if (verdict)
+        return (Room){0,
+                      {verdict & VERDICT_CORDON  ? STOP_CORDON
+                       : verdict & VERDICT_TAINT ? STOP_TAINT
+                                                 : STOP_NODE_AFFINITY,
+                       NO_ID}};
+
+    const Class *class = &state->fleet->classes[c];
+    Room room = rule_resource_room(state, class, node);
+    FOR_EACH (link, class->links) {
+        if (!(link->family & families))
+            continue;
+        /* A limit takes the blame in a tie: more resources would not help. */
+        int64_t copies = rule_link_room(state, class, link, node);
+        bool wins_tie = link->family == LINKS_LIMITS && room.stop.kind == STOP_RESOURCE;
+        if (copies < room.copies || (copies == room.copies && wins_tie))
+            room = (Room){copies, {link->kind, (Id)(link - class->links.items)}};
+    }
+    return room;
+}
+
+Room rule_room(const State *state, Id class, Id node, LinkFamily families)
+{
+    return room_within(state, class, state->fleet->classes[class].reach, node, families);
+}
+
+Room rule_room_for(const State *state, Id workload, Id node)
+{
+    const Workload *running = &state->fleet->workloads[workload];
+    return room_within(state, running->class, running->reach, node, LINKS_ALL);
+}
+
+const char *stop_name(const Fleet *fleet, Stop stop)
+{
+    static const char *const names[] = {
+        [STOP_NONE] = "nothing",
+        [STOP_CLOSED] = "closed",
+        [STOP_CORDON] = "cordon",
+        [STOP_TAINT] = "taint",
+        [STOP_NODE_AFFINITY] = "node_affinity",
+        [STOP_HOST_PORT] = "host_port",
+        [STOP_MAX_PER_NODE] = "max_per_node",
+        [STOP_ANTI_AFFINITY] = "pod_anti_affinity",
+        [STOP_SPREAD] = "spread",
+        [STOP_AFFINITY] = "pod_affinity",
+    };
+    return stop.kind == STOP_RESOURCE ? fleet->resources[stop.detail].name : names[stop.kind];
+}
+
+static void describe_link(const Fleet *fleet, const Link *link, Id node, GString *out)
+{
+    const Scope *scope = fleet_scope_of(fleet, link->tally);
+    const char *domain = text_equal(scope->key, NODE_NAME_KEY) ? "node" : scope->key;
+    Ids others = fleet->tallies[link->tally].classes;
+    const char *who = others.count == 1 && link->own ? "its own copies"
+                      : others.count == 1            ? fleet->classes[others.items[0]].name
+                                                     : "matching workloads";
+    if (scope->domain_of[node] == NO_ID)
+        g_string_append_printf(out, "no %s label", domain);
+    else if (link->kind == STOP_HOST_PORT)
+        g_string_append_printf(out, "host port held by %s", who);
+    else if (link->kind == STOP_MAX_PER_NODE)
+        g_string_append_printf(out, "at most %d on a node", link->most);
+    else if (link->kind == STOP_SPREAD)
+        g_string_append_printf(out, "skew of %d by %s", link->most, domain);
+    else
+        g_string_append_printf(out, "must be %s %s by %s",
+                               link->kind == STOP_AFFINITY ? "with" : "apart from", who, domain);
+}
+
+void stop_describe(const Fleet *fleet, Id class, Id node, Stop stop, GString *out)
+{
+    const Eligibility *eligibility = &fleet->classes[class].spec->eligibility;
+    const Node *at = &fleet->nodes[node];
+    if (stop.kind >= STOP_HOST_PORT) {
+        describe_link(fleet, &fleet->classes[class].links.items[stop.detail], node, out);
+    } else if (stop.kind == STOP_RESOURCE) {
+        g_string_append_printf(out,
+                               amounts_find(at->allocatable, stop.detail) ? "out of %s" : "no %s",
+                               stop_name(fleet, stop));
+    } else if (stop.kind == STOP_TAINT) {
+        taint_describe(untolerated_taint(eligibility, at), g_string_append(out, "taint "));
+    } else if (stop.kind == STOP_NODE_AFFINITY && unmet_affinity(eligibility, at)) {
+        affinity_describe(*unmet_affinity(eligibility, at), g_string_append(out, "is not "));
+    } else {
+        g_string_append(out, stop.kind == STOP_NODE_AFFINITY ? "out of its volume's reach"
+                             : stop.kind == STOP_CORDON      ? "cordoned"
+                                                             : stop_name(fleet, stop));
+    }
+}

@@ -1,0 +1,154 @@
+#include "fleet/spec.h"
+
+#include "base/text.h"
+
+#include <inttypes.h>
+
+int64_t amounts_find(Amounts amounts, Id resource)
+{
+    FOR_EACH (amount, amounts)
+        if (amount->resource == resource)
+            return amount->amount;
+    return 0;
+}
+
+static int compare_resources(gconstpointer a, gconstpointer b)
+{
+    return ORDER(((const Amount *)a)->resource, ((const Amount *)b)->resource);
+}
+
+Amounts amounts_intern(Pool *pool, GArray *amounts)
+{
+    for (guint i = amounts->len; i-- > 0;)
+        if (!g_array_index(amounts, Amount, i).amount)
+            g_array_remove_index_fast(amounts, i);
+    g_array_sort(amounts, compare_resources);
+    return POOL_LIST(Amounts, pool, amounts);
+}
+
+static int compare_taints(gconstpointer left, gconstpointer right)
+{
+    const Taint *a = left, *b = right;
+    int order = g_strcmp0(a->key, b->key);
+    order = order ? order : g_strcmp0(a->value, b->value);
+    return order ? order : g_strcmp0(a->effect, b->effect);
+}
+
+Taints taints_intern(Pool *pool, GArray *taints)
+{
+    array_make_set(taints, compare_taints);
+    return POOL_LIST(Taints, pool, taints);
+}
+
+NodeAffinity affinity_of(Pool *pool, Selector selector)
+{
+    return (NodeAffinity){POOL_VALUE(pool, selector), 1};
+}
+
+static bool any_or_equal(const char *pattern, const char *text)
+{
+    return !pattern || text_equal(pattern, text);
+}
+
+bool tolerates(Tolerations tolerations, const Taint *taint)
+{
+    FOR_EACH (toleration, tolerations)
+        if (any_or_equal(toleration->key, taint->key) &&
+            any_or_equal(toleration->value, taint->value) &&
+            any_or_equal(toleration->effect, taint->effect))
+            return true;
+    return false;
+}
+
+bool affinity_matches(NodeAffinity affinity, Labels labels, const char *name)
+{
+    FOR_EACH (selector, affinity)
+        if (selector_matches(*selector, labels, name))
+            return true;
+    return false;
+}
+
+bool ports_clash(Ports a, Ports b)
+{
+    FOR_EACH (p, a)
+        FOR_EACH (q, b)
+            if (p->number == q->number && p->protocol == q->protocol &&
+                (!p->address || !q->address || p->address == q->address))
+                return true;
+    return false;
+}
+
+void taint_describe(const Taint *taint, GString *out)
+{
+    g_string_append(out, taint->key ? taint->key : "*");
+    if (taint->value && *taint->value)
+        g_string_append_printf(out, "=%s", taint->value);
+    if (taint->effect)
+        g_string_append_printf(out, ":%s", taint->effect);
+}
+
+void affinity_describe(NodeAffinity affinity, GString *out)
+{
+    if (!affinity.count)
+        g_string_append(out, "an empty term");
+    FOR_EACH (selector, affinity) {
+        g_string_append(out, selector == affinity.items ? "" : " or ");
+        selector_describe(*selector, out);
+    }
+}
+
+static void describe_term(const Term *term, GString *out)
+{
+    if (term->selector && term->selector->count)
+        selector_describe(*term->selector, out);
+    else
+        g_string_append(out, term->selector ? "any workload" : "its own copies");
+    FOR_EACH (space, term->spaces)
+        g_string_append_printf(out, "%s%s", space == term->spaces.items ? " in " : ",", *space);
+    if (term->space_selector) {
+        g_string_append(out, term->space_selector->count ? " in namespaces " : " anywhere");
+        selector_describe(*term->space_selector, out);
+    }
+    g_string_append_printf(out, " by %s",
+                           text_equal(term->key, NODE_NAME_KEY) ? "node" : term->key);
+}
+
+static void describe_spread(const Spread *spread, GString *out)
+{
+    text_join(out, "\n", "spreads ");
+    describe_term(&spread->term, out);
+    g_string_append_printf(out, ", skew %d", spread->max_skew);
+    if (spread->min_domains > 1)
+        g_string_append_printf(out, ", at least %d domains", spread->min_domains);
+    if (!spread->honors_affinity)
+        g_string_append(out, ", counting nodes outside its affinity");
+    if (spread->honors_taints)
+        g_string_append(out, ", not counting tainted nodes");
+}
+
+void spec_describe_rules(const Spec *spec, GString *out)
+{
+    FOR_EACH (affinity, spec->eligibility.affinities) {
+        text_join(out, "\n", "needs nodes with ");
+        affinity_describe(*affinity, out);
+    }
+    FOR_EACH (toleration, spec->eligibility.tolerations) {
+        text_join(out, "\n", "tolerates ");
+        taint_describe(toleration, out);
+    }
+    FOR_EACH (port, spec->ports)
+        text_join(out, "\n", "holds host port %s:%" PRId64 "/%s",
+                  port->address ? port->address : "0.0.0.0", port->number, port->protocol);
+    FOR_EACH (spread, spec->spreads)
+        describe_spread(spread, out);
+    FOR_EACH (term, spec->affinity) {
+        text_join(out, "\n", "must be with ");
+        describe_term(term, out);
+    }
+    FOR_EACH (term, spec->anti_affinity) {
+        text_join(out, "\n", "must be apart from ");
+        describe_term(term, out);
+    }
+    if (spec->max_per_node)
+        text_join(out, "\n", "at most %" PRId64 " on a node", spec->max_per_node);
+}

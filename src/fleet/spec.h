@@ -1,0 +1,99 @@
+/* What a workload asks of a node: resources and rules. Importers translate into these terms. */
+#pragma once
+
+#include "base/units.h"
+#include "fleet/selector.h"
+
+/* All of these are interned and so compared as bytes, which padding would upset. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic error "-Wpadded"
+
+typedef struct {
+    int64_t resource;
+    int64_t amount;
+} Amount;
+
+/* Sorted by resource, with no zeros. */
+typedef LIST_OF(Amount) Amounts;
+
+typedef struct {
+    Amounts amounts;
+    int32_t gpus;      /* devices, */
+    int32_t gpu_share; /* and thousandths of each */
+} Request;
+
+/* Only taints that keep a workload off: NoSchedule and NoExecute. */
+typedef struct {
+    const char *key, *value, *effect;
+} Taint;
+typedef LIST_OF(Taint) Taints;
+
+/* A NULL member matches anything. */
+typedef Taint Toleration;
+typedef Taints Tolerations;
+
+/* A node must match any one of the selectors. */
+typedef LIST_OF(Selector) NodeAffinity;
+
+/* A node must satisfy all of them. */
+typedef LIST_OF(NodeAffinity) NodeAffinities;
+
+typedef struct {
+    NodeAffinities affinities;
+    Tolerations tolerations;
+} Eligibility;
+
+typedef struct {
+    const char *address; /* NULL for all */
+    const char *protocol;
+    int64_t number;
+} Port;
+typedef LIST_OF(Port) Ports;
+
+/* Picks workloads, and the node label that divides them into domains. */
+typedef struct {
+    const char *key;
+    const Selector *selector; /* NULL picks the term's own class */
+    Texts spaces;
+    const Selector *space_selector; /* more namespaces, or NULL */
+} Term;
+typedef LIST_OF(Term) Terms;
+
+typedef struct {
+    Term term;
+    int32_t max_skew, min_domains;
+    int32_t honors_affinity, honors_taints; /* whether nodes that fail these go uncounted */
+} Spread;
+typedef LIST_OF(Spread) Spreads;
+
+typedef struct {
+    Request request;
+    Eligibility eligibility;
+    Ports ports;
+    Spreads spreads;
+    Terms affinity, anti_affinity;
+    int64_t max_per_node; /* 0 for no limit */
+} Spec;
+
+#pragma GCC diagnostic pop
+
+int64_t amounts_find(Amounts amounts, Id resource);
+
+/* Sorts the array, and drops zeros. */
+Amounts amounts_intern(Pool *pool, GArray *amounts);
+
+/* These sort the array too, and drop repeats. */
+Taints taints_intern(Pool *pool, GArray *taints);
+
+/* The affinity of one selector. */
+NodeAffinity affinity_of(Pool *pool, Selector selector);
+
+bool tolerates(Tolerations tolerations, const Taint *taint);
+bool affinity_matches(NodeAffinity affinity, Labels labels, const char *name);
+bool ports_clash(Ports a, Ports b);
+
+void taint_describe(const Taint *taint, GString *out);
+void affinity_describe(NodeAffinity affinity, GString *out);
+
+/* Every rule in words, a line each. Equal rules give equal text, in any run. */
+void spec_describe_rules(const Spec *spec, GString *out);

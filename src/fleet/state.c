@@ -1,0 +1,234 @@
+#include "fleet/state.h"
+
+/* What one change overwrote. */
+typedef struct {
+    Seat seat;   /* for a change of status, only the node */
+    Id workload; /* NO_ID for a change of status */
+    NodeStatus status;
+} Entry;
+
+static void count_members(State *state, Id node, int step)
+{
+    for (Id s = 0; s < state->fleet->scope_count; s++) {
+        const Scope *scope = &state->fleet->scopes[s];
+        NodeStatus status = state->status[node];
+        if (scope->domain_of[node] == NO_ID || status == NODE_ABSENT ||
+            (status == NODE_LOST && scope->honors_taints))
+            continue;
+        int32_t *members = &state->members[s][scope->domain_of[node]];
+        state->live_domains[s] += (*members + step > 0) - (*members > 0);
+        *members += step;
+    }
+}
+
+static void lay_out_devices(State *state)
+{
+    const Fleet *fleet = state->fleet;
+    size_t *first = state->first_device = g_new0(size_t, fleet->node_count + 1);
+    for (Id n = 0; n < fleet->node_count; n++)
+        first[n + 1] = first[n] + (size_t)(state_free_on(state, n)[RESOURCE_GPU] / MILLI);
+    state->device_free = g_new(int32_t, first[fleet->node_count] + 1);
+    for (size_t d = 0; d < first[fleet->node_count]; d++)
+        state->device_free[d] = MILLI;
+}
+
+State *state_empty(const Fleet *fleet)
+{
+    size_t cells = (size_t)fleet->node_count * (size_t)fleet->resource_count;
+    State *state = g_new(State, 1);
+    *state = (State){.fleet = fleet,
+                     .free = g_new0(int64_t, cells),
+                     .placeheld = fleet->has_placeholders ? g_new0(int64_t, cells) : NULL,
+                     .status = g_new0(uint8_t, fleet->node_count),
+                     .first_seat = g_new(Id, fleet->node_count),
+                     .seats = g_new(Seat, fleet->workload_count),
+                     .censuses = g_new0(Census, fleet->tally_count),
+                     .members = g_new(int32_t *, fleet->scope_count),
+                     .live_domains = g_new0(int32_t, fleet->scope_count)};
+    for (Id s = 0; s < fleet->scope_count; s++)
+        state->members[s] = g_new0(int32_t, fleet->scopes[s].domains);
+    for (Id n = 0; n < fleet->node_count; n++) {
+        FOR_EACH (amount, fleet->nodes[n].allocatable)
+            state->free[(int64_t)n * fleet->resource_count + amount->resource] = amount->amount;
+        state->first_seat[n] = NO_ID;
+        count_members(state, n, 1);
+    }
+    for (Id w = 0; w < fleet->workload_count; w++)
+        state->seats[w] = (Seat){.node = NO_ID};
+    if (fleet->shares_gpus)
+        lay_out_devices(state);
+    return state;
+}
+
+State *state_today(const Fleet *fleet)
+{
+    State *state = state_empty(fleet);
+    for (Id w = 0; w < fleet->workload_count; w++)
+        if (fleet->workloads[w].node != NO_ID)
+            state_place(state, w, fleet->workloads[w].node, fleet->workloads[w].devices);
+    return state;
+}
+
+State *state_copy(const State *other, bool (*keep)(const State *other, Id workload))
+{
+    State *state = state_empty(other->fleet);
+    for (Id n = 0; n < other->fleet->node_count; n++)
+        if (other->status[n] != NODE_OPEN)
+            state_set_status(state, n, other->status[n]);
+    for (Id w = 0; w < other->fleet->workload_count; w++)
+        if (other->seats[w].node != NO_ID && (!keep || keep(other, w)))
+            state_place(state, w, other->seats[w].node, other->seats[w].devices);
+    return state;
+}
+
+void state_free(State *state)
+{
+    if (!state)
+        return;
+    for (Id t = 0; t < state->fleet->tally_count; t++)
+        census_clear(&state->censuses[t]);
+    for (Id s = 0; s < state->fleet->scope_count; s++)
+        g_free(state->members[s]);
+    g_clear_pointer(&state->journal, g_array_unref);
+    g_free(state->free);
+    g_free(state->placeheld);
+    g_free(state->device_free);
+    g_free(state->first_device);
+    g_free(state->status);
+    g_free(state->first_seat);
+    g_free(state->seats);
+    g_free(state->censuses);
+    g_free(state->members);
+    g_free(state->live_domains);
+    g_free(state);
+}
+
+/* Best fit. Where the input overfills a node, the emptiest device takes the excess. */
+static uint64_t choose_devices(const State *state, const Request *request, Id node)
+{
+    const int32_t *free = state->device_free + state->first_device[node];
+    int count = (int)(state->first_device[node + 1] - state->first_device[node]);
+    uint64_t chosen = 0;
+    for (int taken = 0; taken < MIN(request->gpus, count); taken++) {
+        int best = 0;
+        int64_t least_waste = INT64_MAX;
+        for (int d = 0; d < count; d++) {
+            int64_t left = free[d] - request->gpu_share, waste = left >= 0 ? left : MILLI - left;
+            if (!(chosen >> d & 1) && waste < least_waste) {
+                best = d;
+                least_waste = waste;
+            }
+        }
+        chosen |= (uint64_t)1 << best;
+    }
+    return chosen;
+}
+
+/* Books a seated workload's amounts and counts, or with a step of -1 takes them back. */
+static void book(State *state, Id w, int step)
+{
+    const Fleet *fleet = state->fleet;
+    const Workload *workload = &fleet->workloads[w];
+    const Class *class = &fleet->classes[workload->class];
+    const Seat *seat = &state->seats[w];
+
+    int64_t row = (int64_t)seat->node * fleet->resource_count;
+    FOR_EACH (amount, class->spec->request.amounts) {
+        if (class->role == ROLE_PLACEHOLDER)
+            state->placeheld[row + amount->resource] += step * amount->amount;
+        else
+            state->free[row + amount->resource] -= step * amount->amount;
+    }
+    for (uint64_t rest = seat->devices; rest; rest &= rest - 1)
+        state->device_free[state->first_device[seat->node] + (size_t)__builtin_ctzll(rest)] -=
+            step * class->spec->request.gpu_share;
+    FOR_EACH (tally, class->tallies) {
+        Id domain = fleet_scope_of(fleet, *tally)->domain_of[seat->node];
+        bool skipped = fleet->tallies[*tally].for_spread && workload->hold == HOLD_TERMINATING;
+        if (domain != NO_ID && !skipped)
+            census_step(&state->censuses[*tally], domain, step);
+    }
+}
+
+static Id *link_before(State *state, const Seat *seat)
+{
+    return seat->previous == NO_ID ? &state->first_seat[seat->node]
+                                   : &state->seats[seat->previous].next;
+}
+
+static void sit(State *state, Id workload, Seat seat)
+{
+    state->seats[workload] = seat;
+    *link_before(state, &seat) = workload;
+    if (seat.next != NO_ID)
+        state->seats[seat.next].previous = workload;
+    book(state, workload, 1);
+}
+
+static void stand(State *state, Id workload)
+{
+    Seat *seat = &state->seats[workload];
+    book(state, workload, -1);
+    *link_before(state, seat) = seat->next;
+    if (seat->next != NO_ID)
+        state->seats[seat->next].previous = seat->previous;
+    *seat = (Seat){.node = NO_ID};
+}
+
+static void change_status(State *state, Id node, NodeStatus status)
+{
+    count_members(state, node, -1);
+    state->status[node] = (uint8_t)status;
+    count_members(state, node, 1);
+}
+
+static void record(State *state, Entry entry)
+{
+    if (state->journal)
+        APPEND(state->journal, entry);
+}
+
+void state_place(State *state, Id workload, Id node, uint64_t devices)
+{
+    const Class *class = &state->fleet->classes[state->fleet->workloads[workload].class];
+    if (!state->device_free || class->role == ROLE_PLACEHOLDER)
+        devices = 0;
+    else if (!devices)
+        devices = choose_devices(state, &class->spec->request, node);
+    record(state, (Entry){state->seats[workload], .workload = workload});
+    sit(state, workload, (Seat){devices, node, state->first_seat[node], NO_ID});
+}
+
+void state_remove(State *state, Id workload)
+{
+    record(state, (Entry){state->seats[workload], .workload = workload});
+    stand(state, workload);
+}
+
+void state_set_status(State *state, Id node, NodeStatus status)
+{
+    g_assert(status <= NODE_CLOSED || state->first_seat[node] == NO_ID);
+    record(state, (Entry){{.node = node}, NO_ID, state->status[node]});
+    change_status(state, node, status);
+}
+
+size_t state_mark(State *state)
+{
+    if (!state->journal)
+        state->journal = g_array_new(FALSE, FALSE, sizeof(Entry));
+    return state->journal->len;
+}
+
+void state_rollback(State *state, size_t mark)
+{
+    for (size_t i = state->journal->len; i-- > mark;) {
+        const Entry *entry = &g_array_index(state->journal, Entry, i);
+        if (entry->workload == NO_ID)
+            change_status(state, entry->seat.node, entry->status);
+        else if (entry->seat.node == NO_ID)
+            stand(state, entry->workload);
+        else
+            sit(state, entry->workload, entry->seat);
+    }
+    g_array_set_size(state->journal, (guint)mark);
+}

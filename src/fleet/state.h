@@ -1,0 +1,82 @@
+/* What runs where. Each thread has its own state over the one fleet. A state records what it is
+ * told; whether that was allowed is for the fit rule to say. */
+#pragma once
+
+#include "fleet/census.h"
+#include "fleet/fleet.h"
+
+typedef enum {
+    NODE_OPEN,
+    NODE_CLOSED, /* takes nothing new, but it and its workloads count as before */
+    NODE_LOST,   /* empty and tainted, but still a member of its domains */
+    NODE_ABSENT, /* empty and no part of the fleet: deleted, or not yet bought */
+} NodeStatus;
+
+/* Where one workload is. Those of a node form a list. */
+typedef struct {
+    uint64_t devices;
+    Id node; /* NO_ID for nowhere */
+    Id next, previous;
+} Seat;
+
+typedef struct {
+    const Fleet *fleet;
+    int64_t *free;        /* [node][resource], counting placeholders' room as free; may be < 0 */
+    int64_t *placeheld;   /* the same shape; NULL with no placeholders */
+    int32_t *device_free; /* thousandths of each GPU; NULL unless some are shared */
+    size_t *first_device; /* of each node, and one past the last */
+    uint8_t *status;
+    Id *first_seat;        /* of each node */
+    Seat *seats;           /* by workload */
+    Census *censuses;      /* by tally */
+    int32_t **members;     /* [scope][domain]: nodes that count */
+    int32_t *live_domains; /* by scope: those with members */
+    GArray *journal;       /* NULL until the first mark */
+} State;
+
+/* All the nodes, and no workloads. */
+State *state_empty(const Fleet *fleet);
+
+/* The fleet as it was loaded. */
+State *state_today(const Fleet *fleet);
+
+/* Another state's nodes, with the workloads that `keep` accepts, or all for NULL. */
+State *state_copy(const State *other, bool (*keep)(const State *other, Id workload));
+
+void state_free(State *state);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(State, state_free)
+
+/* With `devices` 0, it takes the fullest GPUs that have room. */
+void state_place(State *state, Id workload, Id node, uint64_t devices);
+void state_remove(State *state, Id workload);
+
+/* Adds, disables or deletes a node. One that is lost or absent must be empty. */
+void state_set_status(State *state, Id node, NodeStatus status);
+
+/* Rolling back to a mark restores everything, down to the order of each node's workloads. */
+size_t state_mark(State *state);
+void state_rollback(State *state, size_t mark);
+
+#define FOR_EACH_ON_NODE(workload, state, node)                                                    \
+    for (Id workload = (state)->first_seat[node]; workload != NO_ID;                               \
+         workload = (state)->seats[workload].next)
+
+static inline const int64_t *state_free_on(const State *state, Id node)
+{
+    return state->free + (size_t)node * (size_t)state->fleet->resource_count;
+}
+
+/* What a class may use of a resource: placeholders give way only to one that preempts. */
+static inline int64_t state_free_for(const State *state, const Class *class, Id node, Id resource)
+{
+    size_t at = (size_t)node * (size_t)state->fleet->resource_count + (size_t)resource;
+    return state->free[at] - (state->placeheld && !class->preempts ? state->placeheld[at] : 0);
+}
+
+/* The least count of a tally over the domains that have nodes. */
+static inline int32_t state_least(const State *state, Id tally)
+{
+    const Census *census = &state->censuses[tally];
+    int32_t domains = state->live_domains[state->fleet->tallies[tally].scope];
+    return census->occupied && census->occupied == domains ? census->lowest : 0;
+}

@@ -1,0 +1,110 @@
+#include "import/inventory.h"
+
+#include "base/text.h"
+
+#include <math.h>
+
+typedef struct {
+    Inventory *inventory;
+    Sheet sheet;
+} Reader;
+
+static bool read_header(void *context, const Row *header, fp_error *error)
+{
+    Sheet *sheet = &((Reader *)context)->sheet;
+    if (!sheet_read_header(sheet, header, error))
+        return false;
+    for (size_t i = 0; i < sheet->column_count; i++)
+        if (sheet->columns[i].field == FIELD_RESOURCE)
+            return true;
+    return fail(error, "the header has no resource, such as cpu, memory_gib or gpu");
+}
+
+static Labels read_labels(const Sheet *sheet, const Row *row)
+{
+    Draft *draft = sheet->draft;
+    g_autoptr(GArray) labels = ARRAY_OF(Label);
+    for (size_t i = 0; i < sheet->column_count; i++) {
+        const SheetColumn *column = &sheet->columns[i];
+        const char *cell = row->cells[i];
+        if (column->field == FIELD_RESOURCE && column->resource <= RESOURCE_MEMORY && !*cell)
+            warn(draft->fleet->warnings, sheet_cell(sheet, row, FIELD_NAME),
+                 "%s: nodes with an empty \"%s\" cell have none", row->file, column->title);
+        if (column->field != FIELD_OTHER || !*cell)
+            continue;
+        if (!*column->label) {
+            warn(draft->fleet->warnings, NULL, "%s: a column with no title is not read", row->file);
+            continue;
+        }
+        if (column->resembles_resource && g_ascii_isdigit(*cell))
+            warn(draft->fleet->warnings, NULL,
+                 "%s: \"%s\" is read as a label; name it cpu, memory_gib, gpu, disk_gb or res:NAME "
+                 "if it is a resource, or label:%s if not",
+                 row->file, column->title, column->label);
+        const char *known = spelled_value(draft->fleet->spellings, column->label, cell);
+        APPEND(labels, (Label){column->label, known ? known : pool_text(draft->pool, cell)});
+    }
+    return labels_intern(draft->pool, labels);
+}
+
+static bool read_node(const Sheet *sheet, const Row *row, Node *node, fp_error *error)
+{
+    g_autoptr(GArray) amounts = ARRAY_OF(Amount);
+    if (!sheet_amounts(sheet, row, amounts, error))
+        return false;
+    if (!amounts->len)
+        return fail(error, "this row has no resources; fill them in, or remove the row");
+    bool limits_pods = false;
+    FOR_EACH (amount, VIEW(Amounts, amounts))
+        limits_pods |= amount->resource == RESOURCE_PODS;
+    if (!limits_pods)
+        APPEND(amounts, (Amount){RESOURCE_PODS, MOST_AMOUNT});
+
+    *node = (Node){.labels = read_labels(sheet, row), .price = NAN};
+    const char *price = sheet_cell(sheet, row, FIELD_PRICE);
+    if (*price && !parse_price(price, row->style, &node->price, error))
+        return sheet_fail_in(sheet, FIELD_PRICE, error);
+    return draft_amounts(sheet->draft, amounts, &node->allocatable, error) &&
+           sheet_taints(sheet, row, FIELD_TAINTS, &node->taints, error);
+}
+
+static bool read_row(void *context, const Row *row, fp_error *error)
+{
+    Inventory *inventory = ((Reader *)context)->inventory;
+    const Sheet *sheet = &((Reader *)context)->sheet;
+    Draft *draft = sheet->draft;
+    if (sheet_is_footer(sheet, row))
+        return true;
+
+    inventory->rows++;
+    const char *name = sheet->column_of[FIELD_NAME] >= 0
+                           ? pool_text(draft->pool, sheet_cell(sheet, row, FIELD_NAME))
+                           : pool_printf(draft->pool, "row%" G_GINT64_FORMAT, inventory->rows);
+    if (!*name)
+        return fail(error, "this row has no name; give it one, or remove it if it is a total");
+    Node node;
+    int64_t count = 0;
+    if (!sheet_count(sheet, row, MOST_NODES, &count, error) ||
+        !draft_expect_nodes(draft, count, error) || !read_node(sheet, row, &node, error))
+        return false;
+
+    Run run = {(Id)draft->nodes->len, (Id)count};
+    if (!g_hash_table_insert(inventory->node_rows, g_utf8_casefold(name, -1),
+                             g_memdup2(&run, sizeof run)))
+        return fail(error, "there is already a row named \"%s\"; give each its own name", name);
+    node.type = count > 1 ? name : NULL;
+    for (Id i = 1; i <= run.count; i++) {
+        node.name = count > 1 ? pool_printf(draft->pool, "%s-%d", name, i) : name;
+        if (!draft_add_node(draft, node, error))
+            return false;
+    }
+    return true;
+}
+
+bool inventory_read_nodes(Inventory *inventory, const char *path, fp_error *error)
+{
+    Reader reader = {inventory, {.draft = inventory->draft, .kind = SHEET_NODES}};
+    TableVisitor visitor = {sheet_knows, "name,count,cpu,memory_gib", read_header, read_row,
+                            &reader};
+    return table_read(path, &visitor, error);
+}

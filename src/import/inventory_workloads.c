@@ -1,0 +1,280 @@
+/* Rows of workloads into classes: by name, or by shape where the names are those of single pods. */
+#include "import/inventory.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+typedef struct {
+    Inventory *inventory;
+    Sheet sheet;
+    bool by_shape;
+    bool asked;
+} Reader;
+
+static bool has(const Sheet *sheet, Field field)
+{
+    return sheet->column_of[field] >= 0;
+}
+
+static bool read_header(void *context, const Row *header, fp_error *error)
+{
+    Reader *reader = context;
+    Sheet *sheet = &reader->sheet;
+    if (!sheet_read_header(sheet, header, error))
+        return false;
+    bool is_trace =
+        has(sheet, FIELD_GPU_SHARE) && !has(sheet, FIELD_COUNT) && !has(sheet, FIELD_NODE);
+    reader->by_shape = !has(sheet, FIELD_NAME) || (is_trace && !reader->asked);
+
+    Warnings *warnings = sheet->draft->fleet->warnings;
+    for (size_t i = 0; i < sheet->column_count; i++) {
+        const SheetColumn *column = &sheet->columns[i];
+        if (column->field == FIELD_OTHER && reader->asked)
+            return fail(error,
+                        "\"%s\" is not known; use cpu, memory, gpu, disk, res:NAME, name, "
+                        "count, requires, tolerates, spread or max_per_node",
+                        column->title);
+        if (column->field == FIELD_OTHER && *column->title)
+            warn(warnings, NULL, "%s: the column \"%s\" is not known, and is not read",
+                 header->file, column->title);
+        if (column->field == FIELD_RESOURCE && column->resource == RESOURCE_PODS &&
+            !has(sheet, FIELD_COUNT))
+            warn(warnings, NULL,
+                 "%s: \"%s\" is the pod slots that one copy takes; the number of "
+                 "copies goes under count",
+                 header->file, column->title);
+    }
+    return true;
+}
+
+/* Such as "12cpu-16Gi-0.46gpu-T4+P100": one word, and exact. */
+static const char *name_of_shape(const Draft *draft, const Spec *spec)
+{
+    g_autoptr(GString) name = g_string_new(NULL);
+    Request request = spec->request;
+    request_describe(draft_resources(draft), &request, name);
+    int64_t memory = amounts_find(request.amounts, RESOURCE_MEMORY);
+    if (memory % (1 << 29) && !(memory % (1 << 20))) {
+        g_autofree char *exact = g_strdup_printf("%" G_GINT64_FORMAT "Mi", memory >> 20);
+        g_string_replace(name, format_amount(memory, DIMENSION_BYTES).text, exact, 1);
+    }
+    g_string_replace(name, ", ", "-", 0);
+    g_string_replace(name, " ", "", 0);
+    FOR_EACH (affinity, spec->eligibility.affinities)
+        FOR_EACH (requirement, affinity->items[0])
+            FOR_EACH (value, requirement->values)
+                if (requirement->op == OPERATOR_IN)
+                    text_join(name, value == requirement->values.items ? "-" : "+", "%s", *value);
+    return pool_text(draft->pool, name->str);
+}
+
+static Id find_class(const Inventory *inventory, gconstpointer key)
+{
+    return GPOINTER_TO_INT(g_hash_table_lookup(inventory->classes, key)) - 1;
+}
+
+static Id add_class(const Reader *reader, const char *name, const Spec *spec)
+{
+    Inventory *inventory = reader->inventory;
+    Draft *draft = inventory->draft;
+    const char *unique = name;
+    for (int i = 2; find_class(inventory, unique) != NO_ID; i++)
+        unique = pool_printf(draft->pool, "%s#%d", name, i);
+    APPEND(draft->classes, (Class){.name = unique,
+                                   .spec = spec,
+                                   .asked = reader->asked,
+                                   .preempts = true,
+                                   .need_reason = "pending"});
+    gpointer number = GUINT_TO_POINTER(draft->classes->len);
+    g_hash_table_insert(inventory->classes, (gpointer)unique, number);
+    if (reader->by_shape && !reader->asked)
+        g_hash_table_insert(inventory->classes, (gpointer)spec, number);
+    return (Id)draft->classes->len - 1;
+}
+
+static bool says_nothing(const Spec *spec)
+{
+    Spec bare = {.request.amounts = spec->request.amounts};
+    return spec->request.amounts.count == 1 && memcmp(spec, &bare, sizeof bare) == 0;
+}
+
+static bool class_of_row(const Reader *reader, const Row *row, Id *class, fp_error *error)
+{
+    Inventory *inventory = reader->inventory;
+    Draft *draft = inventory->draft;
+    const Spec *spec = NULL;
+    if (!inventory_spec(inventory, &reader->sheet, row, &spec, error))
+        return false;
+    const char *name = pool_text(draft->pool, sheet_cell(&reader->sheet, row, FIELD_NAME));
+    if (!reader->by_shape && !*name)
+        return fail(error, "this row has no name; give it one, or remove it if it is a total");
+
+    *class = reader->asked ? NO_ID : find_class(inventory, reader->by_shape ? (void *)spec : name);
+    if (*class == NO_ID)
+        *class = add_class(reader, reader->by_shape ? name_of_shape(draft, spec) : name, spec);
+    Class *known = draft_class(draft, *class);
+    if (says_nothing(known->spec))
+        known->spec = spec;
+    return known->spec == spec || says_nothing(spec) ||
+           fail(error,
+                "an earlier row gives %s other requests or rules; rows with one name are "
+                "one class, so make them equal, leave these empty, or rename it",
+                name);
+}
+
+static bool find_nodes(const Inventory *inventory, const char *name, Run *nodes, fp_error *error)
+{
+    g_autofree char *folded = g_utf8_casefold(name, -1);
+    const Run *row = g_hash_table_lookup(inventory->node_rows, folded);
+    Id node = draft_find_node(inventory->draft, name);
+    node = node == NO_ID && !row ? draft_find_node(inventory->draft, folded) : node;
+    *nodes = node != NO_ID ? (Run){node, 1} : row ? *row : (Run){0};
+    return nodes->count || !*name || text_equal(folded, "pending") ||
+           fail(error,
+                "there is no node \"%s\"; name a node or a row of nodes, or leave it empty "
+                "for pending work",
+                name);
+}
+
+static bool read_devices(const Reader *reader, const Row *row, Workload *workload, fp_error *error)
+{
+    const char *cell = sheet_cell(&reader->sheet, row, FIELD_DEVICES);
+    const Draft *draft = reader->inventory->draft;
+    if (!*cell)
+        return true;
+    if (workload->node == NO_ID)
+        return fail(error, "GPU indexes need a single node");
+    const Node *node = &g_array_index(draft->nodes, Node, workload->node);
+    int64_t gpus = MIN(amounts_find(node->allocatable, RESOURCE_GPU) / MILLI, MOST_SHARED_GPUS);
+    g_auto(GStrv) indexes = g_strsplit_set(cell, "|;,", -1);
+    for (char **text = indexes; *text; text++) {
+        int64_t index = 0;
+        if (!parse_count(g_strstrip(*text), gpus - 1, &index, error))
+            return false;
+        workload->devices |= (uint64_t)1 << index;
+    }
+    return __builtin_popcountll(workload->devices) ==
+               draft_class(draft, workload->class)->spec->request.gpus ||
+           fail(error, "\"%s\" is not one index, from 0, for each GPU that it asks for", cell);
+}
+
+static bool add_running(const Reader *reader, const Row *row, Id class, Run nodes, int64_t count,
+                        fp_error *error)
+{
+    Inventory *inventory = reader->inventory;
+    GArray *workloads = inventory->draft->workloads;
+    const char *movable_cell = sheet_cell(&reader->sheet, row, FIELD_MOVABLE);
+    bool movable = true;
+    if (*movable_cell && !parse_flag(movable_cell, &movable, error))
+        return sheet_fail_in(&reader->sheet, FIELD_MOVABLE, error);
+    Workload workload = {.class = class,
+                         .node = nodes.count == 1 ? nodes.first : NO_ID,
+                         .hold = movable ? HOLD_NONE : HOLD_MARKED};
+    if (!read_devices(reader, row, &workload, error))
+        return sheet_fail_in(&reader->sheet, FIELD_DEVICES, error);
+
+    if (inventory->first_workload == NO_ID)
+        inventory->first_workload = (Id)workloads->len;
+    if (nodes.count > 1 && count)
+        APPEND(inventory->fillings,
+               (Filling){{(Id)workloads->len, (Id)count},
+                         nodes,
+                         pool_printf(inventory->draft->pool, "%s:%zu", row->file, row->line)});
+    for (int64_t i = 0; i < count; i++)
+        APPEND(workloads, workload);
+    draft_class(inventory->draft, class)->running += count;
+    return true;
+}
+
+static void warn_of_row(const Sheet *sheet, const Row *row)
+{
+    Warnings *warnings = sheet->draft->fleet->warnings;
+    if (*sheet_cell(sheet, row, FIELD_START) || *sheet_cell(sheet, row, FIELD_END))
+        warn(warnings, NULL, "%s: start and end times are not used; every row counts at once",
+             row->file);
+    if (!text_in(sheet_cell(sheet, row, FIELD_GANG), "1") &&
+        (*sheet_cell(sheet, row, FIELD_GANG) || *sheet_cell(sheet, row, FIELD_WITHIN)))
+        warn(warnings, NULL, "%s: gangs are not modelled; their copies count one by one",
+             row->file);
+}
+
+static bool read_row(void *context, const Row *row, fp_error *error)
+{
+    const Reader *reader = context;
+    const Sheet *sheet = &reader->sheet;
+    if (!reader->asked && sheet_is_footer(sheet, row))
+        return true;
+    warn_of_row(sheet, row);
+
+    Id class = NO_ID;
+    Run nodes;
+    int64_t count = 0;
+    if (!sheet_count(sheet, row, MOST_WORKLOADS, &count, error) ||
+        !draft_count_workloads(sheet->draft, count, error) ||
+        !class_of_row(reader, row, &class, error) ||
+        !find_nodes(reader->inventory, sheet_cell(sheet, row, FIELD_NODE), &nodes, error))
+        return false;
+    if (nodes.count)
+        return add_running(reader, row, class, nodes, count, error);
+    Class *waiting = draft_class(sheet->draft, class);
+    waiting->need = waiting->pending += count;
+    return true;
+}
+
+bool inventory_read_workloads(Inventory *inventory, const char *path, fp_error *error)
+{
+    Reader reader = {inventory, {.draft = inventory->draft, .kind = SHEET_WORKLOADS}, false, false};
+    TableVisitor visitor = {sheet_knows, "name,count,node,cpu,memory_gib", read_header, read_row,
+                            &reader};
+    return table_read(path, &visitor, error);
+}
+
+static void add_setting(GPtrArray *keys, GPtrArray *values, const char *key, const char *value)
+{
+    guint at = 0;
+    if (text_in(key, "requires tolerates") &&
+        g_ptr_array_find_with_equal_func(keys, key, g_str_equal, &at)) {
+        g_autofree char *before = values->pdata[at];
+        values->pdata[at] = g_strconcat(before, ",", value, NULL);
+        return;
+    }
+    bool is_extended = strchr(key, '/') && !strchr(key, ':');
+    g_ptr_array_add(keys, g_strconcat(is_extended ? "res:" : "", key, NULL));
+    g_ptr_array_add(values, g_strdup(value));
+}
+
+/* A shape is one row of a workloads table, with each title beside its cell. */
+static bool read_shape(Inventory *inventory, const char *shape, fp_error *error)
+{
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
+    if (!g_utf8_validate(shape, -1, NULL))
+        return fail(error, "this is not UTF-8 text");
+    g_auto(GStrv) settings = g_regex_split_simple(",(?![^()]*\\))", shape, 0, 0);
+    for (char **setting = settings; *setting; setting++) {
+        g_auto(GStrv) sides = g_strsplit(*setting, "=", 2);
+        if (g_strv_length(sides) != 2 || !*g_strstrip(sides[0]) || !*g_strstrip(sides[1]))
+            return fail(error, "\"%s\" is not KEY=VALUE; write it like cpu=2,memory=8Gi", *setting);
+        add_setting(keys, values, sides[0], sides[1]);
+    }
+    if (!keys->len)
+        return fail(error, "it is empty; write it like cpu=2,memory=8Gi");
+
+    Reader reader = {
+        inventory, {.draft = inventory->draft, .kind = SHEET_WORKLOADS}, .asked = true};
+    Row row = {
+        (const char *const *)keys->pdata, keys->len, keys->len, "the shape", 1, NUMBER_POINTS};
+    if (!read_header(&reader, &row, error))
+        return false;
+    if (has(&reader.sheet, FIELD_NODE))
+        return fail(error,
+                    "a shape is not running; to keep it to one node, write requires=node=NAME");
+    row.cells = (const char *const *)values->pdata;
+    return read_row(&reader, &row, error);
+}
+
+bool inventory_read_shape(Inventory *inventory, const char *shape, fp_error *error)
+{
+    return read_shape(inventory, shape, error) || fail_at(error, "shape %s", shape);
+}

@@ -1,0 +1,169 @@
+/* What may move: the pod's own marks, its volumes and its disruption budgets. */
+#include "import/kube.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+#define SAFE_TO_EVICT "cluster-autoscaler.kubernetes.io/safe-to-evict"
+
+enum {
+    CRITICAL_PRIORITY = 2000000000
+};
+
+static bool keeps_local_files(Value metadata, Value spec)
+{
+    if (value_is(AT(metadata, "annotations", SAFE_TO_EVICT), "true"))
+        return false;
+    g_autofree char *exempt =
+        g_strdup(value_text(AT(metadata, "annotations", SAFE_TO_EVICT "-local-volumes"), ""));
+    g_strdelimit(exempt, ",", ' ');
+    FOR_EACH_VALUE (volume, value_elements(AT(spec, "volumes"))) {
+        Value empty_dir = AT(volume.value, "emptyDir");
+        bool local = AT(volume.value, "hostPath").json ||
+                     (empty_dir.json && !value_is(AT(empty_dir, "medium"), "Memory"));
+        if (local && !text_in(value_text(AT(volume.value, "name"), ""), exempt))
+            return true;
+    }
+    return false;
+}
+
+Hold kube_own_hold(Value metadata, Value spec, const Template *template)
+{
+    Value annotations = AT(metadata, "annotations");
+    if (AT(metadata, "deletionTimestamp").json)
+        return HOLD_TERMINATING;
+    if (template->is_system)
+        return HOLD_SYSTEM;
+    if (!template->owner.name)
+        return HOLD_OWNERLESS;
+    if (template->priority >= CRITICAL_PRIORITY ||
+        text_in(template->priority_class, "system-cluster-critical system-node-critical"))
+        return HOLD_CRITICAL;
+    if (keeps_local_files(metadata, spec))
+        return HOLD_LOCAL_FILES;
+    if (value_is(AT(annotations, SAFE_TO_EVICT), "false") ||
+        !text_equal(value_text(AT(annotations, "karpenter.sh/do-not-disrupt"), "false"), "false"))
+        return HOLD_MARKED;
+    return HOLD_NONE;
+}
+
+/* Local provisioners each have a key of their own, such as topology.topolvm.io/node. */
+static bool names_one_node(NodeAffinity affinity)
+{
+    if (affinity.count != 1)
+        return false;
+    FOR_EACH (requirement, affinity.items[0]) {
+        const char *slash = strrchr(requirement->key, '/');
+        if (requirement->op == OPERATOR_IN && requirement->values.count == 1 &&
+            text_in(slash ? slash + 1 : requirement->key, "hostname node nodename " NODE_NAME_KEY))
+            return true;
+    }
+    return false;
+}
+
+/* Older volumes give their zones as a label, "a__b" for more than one. */
+static void pin_by_label(Kube *kube, Value object, const char *key, GArray *pins)
+{
+    const char *label = value_text(AT(object, "metadata", "labels", key), NULL);
+    if (!label)
+        return;
+    g_auto(GStrv) zones = g_strsplit(label, "__", -1);
+    g_autoptr(GArray) selectors = ARRAY_OF(Selector);
+    for (char **zone = zones; *zone; zone++) {
+        Requirement requirement = requirement_of_one(kube->pool, key, OPERATOR_IN, *zone);
+        APPEND(selectors, (Selector){POOL_VALUE(kube->pool, requirement), 1});
+    }
+    APPEND(pins, POOL_LIST(NodeAffinity, kube->pool, selectors));
+}
+
+void kube_read_volume(Kube *kube, Value object, Ref ref)
+{
+    Facts *facts = kube_facts(kube, ref);
+    Value spec = AT(object, "spec"), required = AT(spec, "nodeAffinity", "required");
+    NodeAffinity affinity = kube_node_affinity(kube, required, false);
+    facts->node_local =
+        AT(spec, "local").json || AT(spec, "hostPath").json || names_one_node(affinity);
+
+    g_autoptr(GArray) pins = ARRAY_OF(NodeAffinity);
+    if (required.json)
+        APPEND(pins, affinity);
+    else
+        pin_by_label(kube, object, "topology.kubernetes.io/zone", pins);
+    facts->pins = POOL_LIST(NodeAffinities, kube->pool, pins);
+}
+
+void kube_read_budget(Kube *kube, Value object, Ref ref)
+{
+    Value spec = AT(object, "spec");
+    Budget budget = {ref, kube_selector(kube, AT(spec, "selector")),
+                     value_integer(AT(object, "status", "disruptionsAllowed"), -1),
+                     pool_text(kube->pool, value_text(AT(spec, "minAvailable"), "0")),
+                     pool_text(kube->pool, value_text(AT(spec, "maxUnavailable"), "100%"))};
+    if (kube_scaled(budget.min_available, 1) < 0 || kube_scaled(budget.max_unavailable, 1) < 0)
+        value_reject(spec, "minAvailable and maxUnavailable are numbers or percentages");
+    if (budget.selector.count || !value_is(AT(object, "apiVersion"), "policy/v1beta1"))
+        APPEND(kube->budgets, budget);
+}
+
+static void apply_volumes(Kube *kube, const Pod *pod, Workload *workload)
+{
+    g_autoptr(GArray) pins = ARRAY_OF(NodeAffinity);
+    FOR_EACH (name, pod->claims) {
+        Ref claim = kube_ref(kube, pod->template->owner.space, "PersistentVolumeClaim", *name);
+        const Facts *volume = kube_facts(
+            kube, kube_ref(kube, NULL, "PersistentVolume", kube_facts(kube, claim)->volume));
+        if (!volume->listed && workload->hold == HOLD_NONE)
+            warn(kube->draft->fleet->warnings, kube_name(kube, claim),
+                 "volumes that are not in the input are taken to reach every node; add pv,pvc to "
+                 "the dump");
+        if (!volume->node_local)
+            g_array_append_vals(pins, volume->pins.items, (guint)volume->pins.count);
+        else if (workload->hold == HOLD_NONE || workload->hold > HOLD_LOCAL_VOLUME)
+            workload->hold = HOLD_LOCAL_VOLUME;
+    }
+    NodeAffinities interned = POOL_LIST(NodeAffinities, kube->pool, pins);
+    if (interned.count)
+        workload->pins = POOL_VALUE(kube->pool, interned);
+}
+
+/* A budget from a manifest has no status, so its spec is applied to the pods that it covers. */
+static int64_t disruptions_allowed(const Budget *budget, int64_t covered)
+{
+    if (budget->allowed >= 0)
+        return budget->allowed;
+    return MIN(covered - kube_scaled(budget->min_available, covered),
+               kube_scaled(budget->max_unavailable, covered));
+}
+
+static void apply_budgets(Kube *kube, const GPtrArray *pods, Workload *workloads)
+{
+    g_autoptr(GHashTable) in_space =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    for (Id w = 0; w < (Id)pods->len; w++)
+        APPEND(ids_under(in_space, ((const Pod *)pods->pdata[w])->template->owner.space), w);
+
+    g_autofree bool *has_budget = g_new0(bool, pods->len);
+    for (guint b = 0; b < kube->budgets->len; b++) {
+        const Budget *budget = &g_array_index(kube->budgets, Budget, b);
+        const GArray *candidates = ids_under(in_space, budget->ref.space);
+        g_autoptr(GArray) covered = ARRAY_OF(Id);
+        FOR_EACH (w, VIEW(Ids, candidates))
+            if (selector_matches(budget->selector, ((const Pod *)pods->pdata[*w])->labels, NULL))
+                APPEND(covered, *w);
+        int64_t allowed = disruptions_allowed(budget, covered->len);
+        FOR_EACH (w, VIEW(Ids, covered)) {
+            /* The API server refuses to evict a pod that two budgets cover. */
+            if (workloads[*w].hold == HOLD_NONE && (allowed <= 0 || has_budget[*w]))
+                workloads[*w].hold = HOLD_BUDGET;
+            has_budget[*w] = true;
+        }
+    }
+}
+
+void kube_apply_holds(Kube *kube, const GPtrArray *pods, Workload *workloads)
+{
+    for (guint w = 0; w < pods->len; w++)
+        apply_volumes(kube, pods->pdata[w], &workloads[w]);
+    apply_budgets(kube, pods, workloads);
+}

@@ -1,0 +1,97 @@
+#include "import/kube.h"
+
+#include "base/text.h"
+
+#include <math.h>
+
+static const char *const POOL_KEYS[] = {
+    "karpenter.sh/nodepool",          "eks.amazonaws.com/nodegroup",
+    "alpha.eksctl.io/nodegroup-name", "cloud.google.com/gke-nodepool",
+    "kubernetes.azure.com/agentpool", "agentpool",
+    "kops.k8s.io/instancegroup",      NULL};
+static const char *const TYPE_KEYS[] = {"node.kubernetes.io/instance-type",
+                                        "beta.kubernetes.io/instance-type", NULL};
+
+static const char *first_label(Labels labels, const char *const *keys)
+{
+    for (; *keys; keys++)
+        if (labels_find(labels, *keys))
+            return labels_find(labels, *keys);
+    return NULL;
+}
+
+static const char *type_of(Kube *kube, Labels labels)
+{
+    const char *pool = first_label(labels, POOL_KEYS), *type = first_label(labels, TYPE_KEYS);
+    return pool && type ? pool_printf(kube->pool, "%s/%s", pool, type) : pool ? pool : type;
+}
+
+static Taints read_taints(Kube *kube, Value list)
+{
+    g_autoptr(GArray) taints = ARRAY_OF(Taint);
+    FOR_EACH_VALUE (taint, value_elements(list)) {
+        Value effect = AT(taint.value, "effect");
+        if (CHOICE(effect, "PreferNoSchedule", "NoSchedule", "NoExecute"))
+            APPEND(taints, (Taint){pool_text(kube->pool, value_text(AT(taint.value, "key"), "")),
+                                   pool_text(kube->pool, value_text(AT(taint.value, "value"), "")),
+                                   pool_text(kube->pool, value_text(effect, ""))});
+    }
+    return taints_intern(kube->pool, taints);
+}
+
+static bool has_autoscaler_mark(Value map)
+{
+    FOR_EACH_VALUE (member, value_members(map))
+        if (g_str_has_prefix(member.key, "karpenter.sh/") ||
+            g_str_has_prefix(member.key, "cluster-autoscaler.kubernetes.io/") ||
+            g_str_has_prefix(member.key, "k8s.io/cluster-autoscaler") ||
+            text_equal(member.key, "cloud.google.com/gke-provisioning"))
+            return true;
+    return false;
+}
+
+static void warn_of_node(Kube *kube, Value object, const Node *node)
+{
+    Warnings *warnings = kube->draft->fleet->warnings;
+    FOR_EACH_VALUE (condition, value_elements(AT(object, "status", "conditions")))
+        if (value_is(AT(condition.value, "type"), "Ready") &&
+            !text_in(value_text(AT(condition.value, "status"), ""), "True true"))
+            warn(warnings, node->name,
+                 "nodes that are not Ready still count as room, unless a taint keeps pods off");
+    FOR_EACH_VALUE (resource, value_members(AT(object, "status", "allocatable"))) {
+        if (g_str_has_prefix(resource.key, "attachable-volumes-")) {
+            warn(warnings, node->name, "limits on attached volumes are not modelled");
+            break;
+        }
+    }
+    if (!amounts_find(node->allocatable, RESOURCE_PODS))
+        warn(warnings, node->name, "nodes with no allocatable pods take nothing");
+}
+
+void kube_read_node(Kube *kube, Value object, Ref ref)
+{
+    if (!ref.name) {
+        value_reject(object, "it has no metadata.name");
+        return;
+    }
+    /* The API server defaults allocatable to capacity. */
+    Value allocatable = AT(object, "status", "allocatable");
+    Labels labels = kube_labels(kube, AT(object, "metadata", "labels"));
+    Node node = {
+        .name = ref.name,
+        .type = type_of(kube, labels),
+        .labels = labels,
+        .taints = read_taints(kube, AT(object, "spec", "taints")),
+        .allocatable = kube_allocatable(kube, allocatable.json ? allocatable
+                                                               : AT(object, "status", "capacity")),
+        .price = NAN,
+        .cordoned = value_flag(AT(object, "spec", "unschedulable"), false),
+    };
+    warn_of_node(kube, object, &node);
+    kube->saw_nodes = true;
+    kube->draft->fleet->autoscaled |= has_autoscaler_mark(AT(object, "metadata", "labels")) ||
+                                      has_autoscaler_mark(AT(object, "metadata", "annotations"));
+    fp_error error;
+    if (!object.reading->failed && !draft_add_node(kube->draft, node, &error))
+        value_reject(object, "%s", error.message);
+}

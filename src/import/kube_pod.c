@@ -1,0 +1,225 @@
+/* Pods, and the pod templates of controllers. */
+#include "import/kube.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+/* `name` less "-SUFFIX", or NULL if it does not end so. */
+static const char *without_suffix(Kube *kube, const char *name, const char *suffix)
+{
+    const char *dash = strrchr(name, '-');
+    if (!dash || dash == name || !text_equal(dash + 1, suffix))
+        return NULL;
+    return pool_printf(kube->pool, "%.*s", (int)(dash - name), name);
+}
+
+/* A dump seldom has the ReplicaSets and Jobs, but their names say who made them: a hash that the
+ * pod carries as a label, or a time in minutes. */
+static void infer_owner_of(Kube *kube, Ref owner, Labels labels)
+{
+    Facts *facts = kube_facts(kube, owner);
+    if (facts->listed || facts->owner)
+        return;
+    Ref parent = {0};
+    const char *dash = strrchr(owner.name, '-');
+    if (text_equal(owner.kind, "ReplicaSet")) {
+        const char *rollout = labels_find(labels, "rollouts-pod-template-hash");
+        const char *hash = rollout ? rollout : labels_find(labels, "pod-template-hash");
+        parent = kube_ref(kube, owner.space, rollout ? "Rollout" : "Deployment",
+                          without_suffix(kube, owner.name, hash));
+    } else if (text_equal(owner.kind, "Job") && dash && strlen(dash + 1) >= 8 &&
+               !dash[1 + strspn(dash + 1, G_CSET_DIGITS)]) {
+        parent = kube_ref(kube, owner.space, "CronJob", without_suffix(kube, owner.name, dash + 1));
+    }
+    if (parent.name)
+        facts->owner = POOL_VALUE(kube->pool, parent);
+}
+
+static void warn_of_pod(Kube *kube, Value spec, Ref ref, PodKind kind)
+{
+    const char *warnings[] = {
+        value_length(AT(spec, "resourceClaims")) ? "resource claims are not modelled" : NULL,
+        AT(spec, "runtimeClassName").json && !AT(spec, "overhead").json
+            ? "pods name a runtime class but give no overhead; any that it adds is not counted"
+            : NULL,
+        !text_equal(value_text(AT(spec, "schedulerName"), "default-scheduler"), "default-scheduler")
+            ? "pods of other schedulers are counted by kube-scheduler's rules"
+            : NULL,
+        value_length(AT(spec, "schedulingGates")) ? "pods behind scheduling gates count as pending"
+                                                  : NULL,
+        kind == POD_ASKED && AT(spec, "nodeName").json
+            ? "the nodeName of a what-if is ignored, so that its copies may go anywhere"
+            : NULL,
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(warnings); i++)
+        if (warnings[i])
+            warn(kube->draft->fleet->warnings, kube_name(kube, ref), "%s", warnings[i]);
+}
+
+static void read_priority(Kube *kube, Value spec, Template *template)
+{
+    const char *name = value_text(AT(spec, "priorityClassName"), NULL);
+    template->priority = (int32_t)value_integer(AT(spec, "priority"), 0);
+    template->never_preempts = value_is(AT(spec, "preemptionPolicy"), "Never");
+    if (name && !AT(spec, "priority").json) {
+        template->priority_class = pool_text(kube->pool, name);
+    } else if (name) {
+        /* A running pod tells what the class means to a manifest that only names it. */
+        Facts *facts = kube_facts(kube, kube_ref(kube, NULL, "PriorityClass", name));
+        facts->priority = template->priority;
+        facts->never_preempts = template->never_preempts;
+    }
+}
+
+static Texts read_claims(Kube *kube, Value spec)
+{
+    g_autoptr(GArray) claims = ARRAY_OF(const char *);
+    FOR_EACH_VALUE (volume, value_elements(AT(spec, "volumes"))) {
+        const char *claim =
+            value_text(AT(volume.value, "persistentVolumeClaim", "claimName"), NULL);
+        if (claim)
+            APPEND(claims, pool_text(kube->pool, claim));
+    }
+    return texts_intern(kube->pool, claims);
+}
+
+/* `object` is a pod or a pod template. `pod` has its kind, name, labels and copies already. */
+static void add_pod(Kube *kube, Value object, Ref ref, Template template, Pod pod)
+{
+    Value spec_value = AT(object, "spec");
+    Value status = pod.kind == POD_BOUND ? AT(object, "status") : (Value){NULL, object.reading};
+    if (!value_length(AT(spec_value, "containers")))
+        value_reject(spec_value.json ? spec_value : object, "it has no containers");
+
+    Spec spec = {.request = kube_request(kube, spec_value, status, NULL)};
+    kube_rules(kube, spec_value, &template, pod.labels, &spec);
+    read_priority(kube, spec_value, &template);
+    template.spec = POOL_VALUE(kube->pool, spec);
+    pod.template = POOL_VALUE(kube->pool, template);
+    pod.claims = read_claims(kube, spec_value);
+    pod.hold = kube_own_hold(AT(object, "metadata"), spec_value, &template);
+    warn_of_pod(kube, spec_value, ref, pod.kind);
+
+    if (!g_hash_table_contains(kube->origins, pod.template)) {
+        g_autoptr(GArray) list = ARRAY_OF(Label);
+        kube_request(kube, spec_value, status, list);
+        Labels origins = labels_intern(kube->pool, list);
+        g_hash_table_insert(kube->origins, (gpointer)pod.template,
+                            (gpointer)POOL_VALUE(kube->pool, origins));
+    }
+    fp_error error;
+    if (!draft_count_workloads(kube->draft, pod.copies, &error))
+        value_reject(object, "%s", error.message);
+    APPEND(kube->pods, pod);
+}
+
+static Template template_of_pod(Kube *kube, Value object, Ref ref, Labels labels)
+{
+    Ref owner = kube_controller_of(kube, object, ref.space);
+    bool is_static = text_equal(owner.kind, "Node") ||
+                     AT(object, "metadata", "annotations", "kubernetes.io/config.mirror").json;
+    if (is_static)
+        owner = kube_ref(kube, ref.space, "StaticPod", NULL);
+    else if (owner.name)
+        infer_owner_of(kube, owner, labels);
+    return (Template){owner, .is_system = is_static || text_equal(owner.kind, "DaemonSet")};
+}
+
+void kube_read_pod(Kube *kube, Value object, Ref ref)
+{
+    Value metadata = AT(object, "metadata");
+    Pod pod = {.name = ref.name, .labels = kube_labels(kube, AT(metadata, "labels")), .copies = 1};
+    if (kube->in_manifest) {
+        pod.kind = POD_ASKED;
+        Ref owner = ref.name ? ref : kube_ref(kube, ref.space, "Pod", "unnamed");
+        add_pod(kube, object, ref, (Template){.owner = owner}, pod);
+        return;
+    }
+
+    kube->saw_pods = true;
+    const char *node = value_text(AT(object, "spec", "nodeName"), "");
+    if (text_in(value_text(AT(object, "status", "phase"), ""), "Succeeded Failed") ||
+        (!*node && AT(metadata, "deletionTimestamp").json))
+        return;
+    pod.kind = *node ? POD_BOUND : POD_PENDING;
+    pod.node = pool_text(kube->pool, node);
+    pod.created = pool_text(kube->pool, value_text(AT(metadata, "creationTimestamp"), ""));
+    if (!*node && *value_text(AT(object, "status", "nominatedNodeName"), ""))
+        warn(kube->draft->fleet->warnings, kube_name(kube, ref),
+             "room that a preemption in progress has promised to a pod counts as free");
+    add_pod(kube, object, ref, template_of_pod(kube, object, ref, pod.labels), pod);
+}
+
+static int64_t count_of(Value value, int64_t otherwise)
+{
+    int64_t count = value_integer(value, otherwise);
+    if (count < 0)
+        value_reject(value, "it must be 0 or more");
+    return MAX(count, 0);
+}
+
+static int64_t replicas_of(Value spec, Ref ref)
+{
+    if (!text_in(ref.kind, "Job CronJob"))
+        return count_of(AT(spec, "replicas"), 1);
+    return MIN(count_of(AT(spec, "parallelism"), 1), count_of(AT(spec, "completions"), INT32_MAX));
+}
+
+static int64_t surge_of(Value spec, int64_t replicas)
+{
+    if (value_is(AT(spec, "strategy", "type"), "Recreate"))
+        return 0;
+    Value surge = AT(spec, "strategy", "rollingUpdate", "maxSurge");
+    int64_t count = kube_scaled(value_text(surge, "25%"), replicas);
+    if (count < 0)
+        value_reject(surge, "it should be a number or a percentage");
+    return count;
+}
+
+/* A Deployment's pods get a hash that matchLabelKeys may read, and a new revision's is new. */
+static Labels template_labels(Kube *kube, Value template, Ref ref)
+{
+    Labels labels = kube_labels(kube, AT(template, "metadata", "labels"));
+    if (!text_equal(ref.kind, "Deployment"))
+        return labels;
+    g_autoptr(GArray) all = ARRAY_OF(Label);
+    g_array_append_vals(all, labels.items, (guint)labels.count);
+    APPEND(all, (Label){pool_text(kube->pool, "pod-template-hash"),
+                        pool_printf(kube->pool, "next-%s", ref.name)});
+    return labels_intern(kube->pool, all);
+}
+
+void kube_read_controller(Kube *kube, Value object, Ref ref)
+{
+    ref.name = ref.name ? ref.name : pool_text(kube->pool, "unnamed");
+    Value spec = AT(object, "spec");
+    if (text_equal(ref.kind, "CronJob"))
+        spec = AT(spec, "jobTemplate", "spec");
+
+    bool is_daemon = text_equal(ref.kind, "DaemonSet");
+    if (is_daemon || kube->in_manifest) {
+        Value template = AT(spec, "template");
+        Pod pod = {.labels = template_labels(kube, template, ref),
+                   .copies = is_daemon ? 0 : replicas_of(spec, ref),
+                   .kind = is_daemon ? POD_DAEMON : POD_ASKED};
+        if (is_daemon && kube->in_manifest)
+            warn(kube->draft->fleet->warnings, kube_name(kube, ref),
+                 "a DaemonSet in a what-if takes no room on today's nodes");
+        if (!template.json)
+            value_reject(object, "it has no pod template");
+        if (value_length(AT(spec, "volumeClaimTemplates")))
+            warn(kube->draft->fleet->warnings, kube_name(kube, ref),
+                 "the volumes of a what-if are not modelled, and may limit where it goes");
+        add_pod(kube, template, ref, (Template){ref, .is_system = is_daemon}, pod);
+        return;
+    }
+
+    Facts *facts = kube_facts(kube, ref);
+    Ref owner = kube_controller_of(kube, object, ref.space);
+    /* People and HPAs know these by name, so they stay the top even where an operator made them. */
+    bool is_top = !owner.name || text_in(ref.kind, "Deployment Rollout StatefulSet CronJob");
+    facts->owner = is_top ? NULL : POOL_VALUE(kube->pool, owner);
+    if (text_equal(ref.kind, "Deployment"))
+        facts->surge = surge_of(spec, replicas_of(spec, ref));
+}
