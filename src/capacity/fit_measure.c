@@ -1,0 +1,215 @@
+/* The figures of each class: first counts and bounds, then the move search where they differ. */
+#include "capacity/fit.h"
+#include "capacity/search.h"
+
+#include <omp.h>
+
+/* The search's budget at an effort of 1, in units of work. */
+enum {
+    WORK_PER_WORKLOAD = 1200,
+    LEAST_WORK = 12000000
+};
+
+/* One class that is measured, for itself and for any that no rule can tell from it. */
+typedef struct {
+    ClassFit *fit;
+    bool any_short;
+    int64_t work;
+} Task;
+
+static int compare_obstacles(gconstpointer left, gconstpointer right)
+{
+    const Obstacle *a = left, *b = right;
+    int order = ORDER(b->nodes, a->nodes);
+    order = order ? order : ORDER(a->stop.kind, b->stop.kind);
+    return order ? order : ORDER(a->stop.detail, b->stop.detail);
+}
+
+static GArray *tally_obstacles(const Fleet *fleet, const Room *rooms)
+{
+    Id by_resource[MOST_RESOURCES] = {0}, by_kind[STOP_AFFINITY + 1] = {0};
+    for (Id n = 0; n < fleet->node_count; n++) {
+        Stop stop = rooms[n].stop;
+        ++*(stop.kind == STOP_RESOURCE ? &by_resource[stop.detail] : &by_kind[stop.kind]);
+    }
+    GArray *obstacles = ARRAY_OF(Obstacle);
+    for (Id r = 0; r < fleet->resource_count; r++)
+        if (by_resource[r])
+            APPEND(obstacles, (Obstacle){{STOP_RESOURCE, r}, by_resource[r]});
+    for (StopKind kind = STOP_CORDON; kind <= STOP_AFFINITY; kind++)
+        if (by_kind[kind])
+            APPEND(obstacles, (Obstacle){{kind, NO_ID}, by_kind[kind]});
+    g_array_sort(obstacles, compare_obstacles);
+    return obstacles;
+}
+
+/* Whether, on every node that could take the class at all, its own copies stop the next. */
+static bool only_own_rule_holds(const Baseline *baseline, Id c, const Room *rooms)
+{
+    const Class *class = &baseline->fleet->classes[c];
+    bool any = false;
+    for (Id n = 0; class->links.count && n < baseline->fleet->node_count; n++) {
+        Stop stop = rooms[n].stop;
+        const Link *link = stop.kind > STOP_RESOURCE ? &class->links.items[stop.detail] : NULL;
+        if (link && link_excludes_itself(link))
+            any = true;
+        else if (rule_room(baseline->bare, c, n, LINKS_NONE).copies)
+            return false;
+    }
+    return any;
+}
+
+static void count_and_bound(const Baseline *baseline, ClassFit *fit)
+{
+    const Fleet *fleet = baseline->fleet;
+    g_autofree Room *rooms = g_new(Room, fleet->node_count);
+    Count now = count_copies(baseline->start, fit->class, rooms);
+    g_auto(Bound) bound = bound_with_moves(baseline, fit->class, now.copies);
+    fit->figures = (fp_class_fit){.fits_now = now.copies,
+                                  .fits_with_moves = now.copies,
+                                  .fits_at_most = bound.copies,
+                                  .capacity = bound_capacity(baseline, fit->class)};
+    if (!baseline->movable->len && !now.depends_on_order)
+        fit->figures.fits_at_most = now.copies;
+    fit->depends_on_order = now.depends_on_order;
+    fit->limited_by = tally_obstacles(fleet, rooms);
+    fit->listing = !class_has_requests(&fleet->classes[fit->class])   ? LISTING_NO_REQUESTS
+                   : only_own_rule_holds(baseline, fit->class, rooms) ? LISTING_OWN_RULE
+                                                                      : LISTING_RANKED;
+}
+
+static double share_used(int64_t fits, int64_t capacity)
+{
+    return capacity ? 1 - (double)fits / (double)capacity : 1;
+}
+
+static double urgency(const Task *task)
+{
+    const fp_class_fit *figures = &task->fit->figures;
+    double used = share_used(figures->fits_now, figures->capacity);
+    if (figures->fits_now == figures->fits_at_most)
+        return 0;
+    return task->any_short                        ? 30
+           : task->fit->listing != LISTING_RANKED ? 1
+                                                  : 1 + 9 * used * used * used;
+}
+
+static void share_out(const Fleet *fleet, double effort, Task *tasks, Id count)
+{
+    double total = 0;
+    double budget = effort * MAX((double)WORK_PER_WORKLOAD * fleet->workload_count, LEAST_WORK);
+    for (Id t = 0; t < count; t++)
+        total += urgency(&tasks[t]);
+    for (Id t = 0; t < count; t++)
+        tasks[t].work =
+            urgency(&tasks[t]) > 0 ? 1 + (int64_t)(budget * urgency(&tasks[t]) / total) : 0;
+}
+
+static bool search_and_check(Mover *mover, State *witness, const Task *task, uint64_t seed,
+                             fp_error *error)
+{
+    ClassFit *fit = task->fit;
+    const Fleet *fleet = mover->fleet;
+    const Class *class = &fleet->classes[fit->class];
+    g_auto(Bound) bound = bound_with_moves(mover->baseline, fit->class, fit->figures.fits_now);
+    mover_aim(mover, fit->class, random_stream(seed, (uint64_t)fit->class), task->work);
+    Found found = search_moves(mover, &bound, fit->figures.fits_at_most);
+
+    g_autofree Room *rooms = g_new(Room, fleet->node_count);
+    size_t mark = state_mark(witness);
+    bool legal = checker_replay(witness, VIEW(Moves, mover->moves), error);
+    fit->figures.fits_with_moves = count_copies(witness, fit->class, rooms).copies;
+    fit->moves = mover->moves->len;
+    state_rollback(witness, mark);
+
+    /* Having tried everything is a proof too, unless a choice of device was left out, or new
+     * copies could themselves open the way for moves. */
+    if (found.exhausted && !fleet->shares_gpus && !class->links.count && !class->tallies.count)
+        fit->figures.fits_at_most = found.copies;
+    return legal;
+}
+
+static bool search_all(const Baseline *baseline, const fp_fit_options *options, int threads,
+                       const Task *tasks, Id count, fp_error *error)
+{
+    Id first_failure = count;
+#pragma omp parallel num_threads(threads)
+    {
+        g_autoptr(Mover) mover = NULL;
+        g_autoptr(State) witness = NULL;
+#pragma omp for schedule(dynamic)
+        for (Id t = 0; t < count; t++) {
+            fp_error fault;
+            if (!tasks[t].work)
+                continue;
+            mover = mover ? mover : mover_new(baseline);
+            witness = witness ? witness : state_copy(baseline->start, NULL);
+            if (search_and_check(mover, witness, &tasks[t], options->seed, &fault))
+                continue;
+#pragma omp critical
+            if (t < first_failure) {
+                first_failure = t;
+                *error = fault;
+            }
+        }
+    }
+    return first_failure == count;
+}
+
+static Id task_for(const Class *class, Id c, Pool *keys)
+{
+    bool is_linked = class->links.count || class->tallies.count;
+    intptr_t key[] = {(intptr_t) class->spec->request.amounts.items, class->spec->request.gpus,
+                      class->reach, class->preempts, is_linked ? c : NO_ID};
+    return pool_number(keys, key, sizeof key);
+}
+
+static void finish(const Fleet *fleet, ClassFit *fit, const ClassFit *measured)
+{
+    Id c = fit->class;
+    if (fit != measured) {
+        *fit = *measured;
+        fit->class = c;
+        g_array_ref(fit->limited_by);
+    }
+    fp_class_fit *figures = &fit->figures;
+    figures->name = fleet->classes[c].name;
+    figures->running = fleet->classes[c].running;
+    figures->pending = fleet->classes[c].pending;
+    figures->need = fleet->classes[c].need;
+    figures->used = share_used(figures->fits_with_moves, figures->capacity);
+    figures->used_at_least = share_used(figures->fits_at_most, figures->capacity);
+}
+
+bool fit_measure(const Baseline *baseline, const fp_fit_options *options, GArray *classes,
+                 fp_error *error)
+{
+    const Fleet *fleet = baseline->fleet;
+    ClassFit *fits = (void *)classes->data;
+    g_autoptr(Pool) keys = pool_new();
+    g_autofree Task *tasks = g_new0(Task, classes->len);
+    g_autofree Id *task_of = g_new(Id, classes->len);
+    for (guint i = classes->len; i-- > 0;) {
+        task_of[i] = task_for(&fleet->classes[fits[i].class], fits[i].class, keys);
+        tasks[task_of[i]].fit = &fits[i];
+    }
+
+    Id count = pool_count(keys);
+    int threads = options->threads ? (int)options->threads : omp_get_max_threads();
+    threads = CLAMP(count, 1, threads);
+#pragma omp parallel for num_threads(threads) schedule(dynamic)
+    for (Id t = 0; t < count; t++)
+        count_and_bound(baseline, tasks[t].fit);
+
+    for (guint i = 0; i < classes->len; i++)
+        tasks[task_of[i]].any_short |=
+            fleet->classes[fits[i].class].need > tasks[task_of[i]].fit->figures.fits_now;
+    if (options->effort > 0) {
+        share_out(fleet, options->effort, tasks, count);
+        if (!search_all(baseline, options, threads, tasks, count, error))
+            return false;
+    }
+    for (guint i = 0; i < classes->len; i++)
+        finish(fleet, &fits[i], tasks[task_of[i]].fit);
+    return true;
+}

@@ -1,0 +1,50 @@
+#include "capacity/search.h"
+
+#include <string.h>
+
+static bool slots_are_equal(const Mover *mover)
+{
+    const Baseline *baseline = mover->baseline;
+    const Class *target = &mover->fleet->classes[mover->target];
+    return !baseline->links_movables && !target->links.count &&
+           pool_count(baseline->requests) == 1 &&
+           memcmp(pool_at(baseline->requests, 0), &target->spec->request, sizeof(Request)) == 0;
+}
+
+static void favour_arrivals(Mover *mover, const Relaxation *relaxation)
+{
+    g_autofree bool *listed = g_new0(bool, mover->fleet->group_count);
+    FOR_EACH (arrival, VIEW(Transfers, relaxation->arrivals)) {
+        Ids nodes = baseline_nodes_of(mover->baseline, arrival->lane.group);
+        if (!listed[arrival->lane.group])
+            g_array_append_vals(mover->favoured, nodes.items, (guint)nodes.count);
+        listed[arrival->lane.group] = true;
+    }
+}
+
+Found search_moves(Mover *mover, const Bound *bound, int64_t goal)
+{
+    if (bound->relaxation && bound->relaxation->resource == IN_SLOTS && slots_are_equal(mover))
+        search_along_flow(mover, bound->relaxation);
+    if (bound->relaxation)
+        favour_arrivals(mover, bound->relaxation);
+    if (!search_is_small(mover->baseline))
+        return (Found){search_locally(mover, bound, goal), false};
+
+    int64_t kept_back = mover->work / 4 * 3;
+    mover->work -= kept_back;
+    Found local = {search_locally(mover, bound, goal), false};
+    if (local.copies >= goal)
+        return local;
+
+    g_autoptr(GArray) local_moves = g_array_copy(mover->moves);
+    mover_undo_to(mover, 0);
+    mover->work += kept_back;
+    Found thorough = search_exhaustively(mover, goal);
+    if (thorough.copies >= local.copies)
+        return thorough;
+    mover_undo_to(mover, 0);
+    FOR_EACH (move, VIEW(Moves, local_moves))
+        mover_move(mover, move->workload, move->to);
+    return local;
+}

@@ -1,0 +1,123 @@
+/* A command's flags, parsed by GLib and then looked up by name. */
+#include "cli/cli.h"
+
+#include "base/list.h"
+#include "base/text.h"
+#include "base/units.h"
+
+typedef struct {
+    const Flag *flag;
+    gboolean is_set;
+    char **values;
+} Given;
+
+struct Arguments {
+    GPtrArray *given;
+    char **operands;
+};
+
+static void given_free(gpointer given)
+{
+    g_strfreev(((Given *)given)->values);
+    g_free(given);
+}
+
+/* Values are taken as file names, which GLib passes on as they are in any locale. */
+static GArray *make_entries(const Command *command, Arguments *arguments)
+{
+    GArray *entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
+    for (const Flag *const *list = command->flags; *list; list++) {
+        for (const Flag *flag = *list; flag->name; flag++) {
+            Given *given = g_memdup2(&(Given){.flag = flag}, sizeof *given);
+            g_ptr_array_add(arguments->given, given);
+            APPEND(entries,
+                   (GOptionEntry){flag->name, flag->letter, 0,
+                                  flag->value ? G_OPTION_ARG_FILENAME_ARRAY : G_OPTION_ARG_NONE,
+                                  flag->value ? (void *)&given->values : &given->is_set, flag->help,
+                                  flag->value});
+        }
+    }
+    APPEND(entries, (GOptionEntry){G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY,
+                                   &arguments->operands, NULL, command->operands});
+    return entries;
+}
+
+static bool check_repeats(const Arguments *arguments, fp_error *error)
+{
+    for (guint i = 0; i < arguments->given->len; i++) {
+        const Given *given = arguments->given->pdata[i];
+        if (!given->flag->repeats && given->values && given->values[1])
+            return fail(error, "--%s is given twice; keep one", given->flag->name);
+    }
+    return true;
+}
+
+Arguments *arguments_parse(const Command *command, char **argv, fp_error *error)
+{
+    g_autoptr(Arguments) arguments = g_new0(Arguments, 1);
+    arguments->given = g_ptr_array_new_with_free_func(given_free);
+    g_autoptr(GArray) entries = make_entries(command, arguments);
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_autofree char *program = g_strconcat("fleetplan ", command->name, NULL);
+    g_set_prgname(program);
+    g_option_context_set_summary(context, command->summary);
+    g_option_context_set_description(context, command->examples);
+    g_option_context_add_main_entries(context, (const void *)entries->data, NULL);
+
+    g_auto(GStrv) words = g_strdupv(argv);
+    g_autoptr(GError) problem = NULL;
+    if (!g_option_context_parse_strv(context, &words, &problem)) {
+        fail(error, "%s; see %s --help", problem->message, program);
+        return NULL;
+    }
+    return check_repeats(arguments, error) ? g_steal_pointer(&arguments) : NULL;
+}
+
+void arguments_free(Arguments *arguments)
+{
+    g_ptr_array_unref(arguments->given);
+    g_strfreev(arguments->operands);
+    g_free(arguments);
+}
+
+static const Given *find(const Arguments *arguments, const char *name)
+{
+    for (guint i = 0; i < arguments->given->len; i++)
+        if (text_equal(((const Given *)arguments->given->pdata[i])->flag->name, name))
+            return arguments->given->pdata[i];
+    g_assert_not_reached();
+}
+
+const char *const *arguments_operands(const Arguments *arguments)
+{
+    return (const char *const *)arguments->operands;
+}
+
+const char *const *argument_list(const Arguments *arguments, const char *name)
+{
+    return (const char *const *)find(arguments, name)->values;
+}
+
+const char *argument_text(const Arguments *arguments, const char *name)
+{
+    const char *const *values = argument_list(arguments, name);
+    return values ? values[0] : NULL;
+}
+
+bool argument_switch(const Arguments *arguments, const char *name)
+{
+    return find(arguments, name)->is_set;
+}
+
+bool argument_count(const Arguments *arguments, const char *name, int64_t *count, fp_error *error)
+{
+    const char *text = argument_text(arguments, name);
+    return !text || parse_count(text, MOST_AMOUNT, count, error) || fail_at(error, "--%s", name);
+}
+
+bool argument_number(const Arguments *arguments, const char *name, double *number, fp_error *error)
+{
+    const char *text = argument_text(arguments, name);
+    return !text || parse_number(text, NUMBER_POINTS, number, error) ||
+           fail_at(error, "--%s", name);
+}

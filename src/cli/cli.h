@@ -1,0 +1,64 @@
+/* What the commands share: their table, their common flags, and printing a result. */
+#pragma once
+
+#include <fleetplan/fleetplan.h>
+
+#include <glib.h>
+
+typedef enum {
+    EXIT_ANSWERED = 0,
+    EXIT_GOAL_MISSED = 1,
+    /* 2 and 3 are the values of fp_status. */
+} ExitStatus;
+
+/* A flag. One that takes a value keeps it as text, for the one unit parser to read. */
+typedef struct {
+    const char *name;
+    char letter;
+    const char *value; /* its name in the help, or NULL for a switch */
+    const char *help;
+    bool repeats;
+} Flag;
+
+/* The flags and files of one run. */
+typedef struct Arguments Arguments;
+
+typedef struct {
+    const char *name;
+    const char *summary;
+    const char *operands;
+    const char *examples;
+    const Flag *const *flags; /* lists that each end with an empty flag; then NULL */
+    /* Returns false with an error, or true with a report and perhaps another exit status. */
+    bool (*run)(const Arguments *arguments, fp_report **report, ExitStatus *status,
+                fp_error *error);
+} Command;
+
+extern const Command FIT_COMMAND;
+
+extern const Flag OUTPUT_FLAGS[], FLEET_FLAGS[], SEARCH_FLAGS[];
+
+/* Prints the help and exits if it is asked for. */
+Arguments *arguments_parse(const Command *command, char **argv, fp_error *error);
+void arguments_free(Arguments *arguments);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Arguments, arguments_free)
+
+/* Lists end with NULL. What was not given is NULL, or false. */
+const char *const *arguments_operands(const Arguments *arguments);
+const char *const *argument_list(const Arguments *arguments, const char *name);
+const char *argument_text(const Arguments *arguments, const char *name);
+bool argument_switch(const Arguments *arguments, const char *name);
+
+/* These leave the value as it is if the flag was not given. */
+bool argument_count(const Arguments *arguments, const char *name, int64_t *count, fp_error *error);
+bool argument_number(const Arguments *arguments, const char *name, double *number, fp_error *error);
+
+/* From OUTPUT_FLAGS. */
+bool cli_format(const Arguments *arguments, fp_format *format, fp_error *error);
+
+/* From the operands and FLEET_FLAGS. Warnings go to standard error. */
+bool cli_load_fleet(const Arguments *arguments, fp_fleet **fleet, fp_error *error);
+
+/* From SEARCH_FLAGS. */
+bool cli_search(const Arguments *arguments, double *effort, uint64_t *seed, int64_t *threads,
+                fp_error *error);

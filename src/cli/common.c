@@ -1,0 +1,76 @@
+/* Flags that mean the same in every command that has them. */
+#include "cli/cli.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <unistd.h>
+
+const Flag OUTPUT_FLAGS[] = {
+    {"output", 'o', "FORMAT", "table (default), json or csv"},
+    {0},
+};
+
+const Flag FLEET_FLAGS[] = {
+    {"nodes", 0, "FILE", "Nodes, as CSV", true},
+    {"workloads", 0, "FILE", "Running and pending workloads, as CSV", true},
+    {"pod", 0, "FILE", "Ask about the workloads of a Kubernetes manifest", true},
+    {"shape", 0, "KEY=VALUE,...", "Ask about a workload such as cpu=2,memory=8Gi,gpu=1", true},
+    {"expendable-below", 0, "PRIORITY", "Pods of lower priority are placeholders (default 0)"},
+    {0},
+};
+
+const Flag SEARCH_FLAGS[] = {
+    {"effort", 0, "N", "Work for the move search (default 1; 0 skips it)"},
+    {"seed", 0, "N", "Seed of the search (default 1)"},
+    {"threads", 0, "N", "Threads (default: every core); the result is the same"},
+    {0},
+};
+
+static bool wants_color(void)
+{
+    const char *no_color = g_getenv("NO_COLOR");
+    return isatty(STDOUT_FILENO) && !(no_color && *no_color) &&
+           !text_equal(g_getenv("TERM"), "dumb");
+}
+
+bool cli_format(const Arguments *arguments, fp_format *format, fp_error *error)
+{
+    const char *name = argument_text(arguments, "output");
+    if (!name || g_ascii_strcasecmp(name, "table") == 0)
+        *format = wants_color() ? FP_FORMAT_COLOR_TABLE : FP_FORMAT_TABLE;
+    else if (g_ascii_strcasecmp(name, "json") == 0)
+        *format = FP_FORMAT_JSON;
+    else if (g_ascii_strcasecmp(name, "csv") == 0)
+        *format = FP_FORMAT_CSV;
+    else
+        return fail(error, "--output: \"%s\" is not one of table, json, csv", name);
+    return true;
+}
+
+bool cli_load_fleet(const Arguments *arguments, fp_fleet **fleet, fp_error *error)
+{
+    fp_load_options options = FP_LOAD_OPTIONS_INIT;
+    options.dumps = arguments_operands(arguments);
+    options.nodes = argument_list(arguments, "nodes");
+    options.workloads = argument_list(arguments, "workloads");
+    options.manifests = argument_list(arguments, "pod");
+    options.shapes = argument_list(arguments, "shape");
+    const char *priority = argument_text(arguments, "expendable-below");
+    if (priority && !g_ascii_string_to_signed(priority, 10, INT32_MIN, INT32_MAX,
+                                              &options.expendable_below, NULL))
+        return fail(error, "--expendable-below: \"%s\" is not a priority, such as -10", priority);
+    if (!fp_fleet_load(fleet, &options, error))
+        return false;
+    for (size_t i = 0; fp_fleet_warning(*fleet, i); i++)
+        (void)fprintf(stderr, "fleetplan: warning: %s\n", fp_fleet_warning(*fleet, i));
+    return true;
+}
+
+bool cli_search(const Arguments *arguments, double *effort, uint64_t *seed, int64_t *threads,
+                fp_error *error)
+{
+    return argument_number(arguments, "effort", effort, error) &&
+           argument_count(arguments, "seed", (int64_t *)seed, error) &&
+           argument_count(arguments, "threads", threads, error);
+}
