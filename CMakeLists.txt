@@ -46,3 +46,10 @@ set_target_properties(libfleetplan PROPERTIES
 add_executable(fleetplan ${PROGRAM_SOURCES})
 target_compile_options(fleetplan PRIVATE ${STRICT})
 target_link_libraries(fleetplan PRIVATE objects)
+
+enable_testing()
+add_subdirectory(tests EXCLUDE_FROM_ALL)
+
+add_executable(bench-count EXCLUDE_FROM_ALL bench/count.c)
+target_link_libraries(bench-count PRIVATE objects)
+add_custom_target(bench-programs DEPENDS bench-count)

@@ -21,7 +21,7 @@ static size_t digit_run(const char *p)
 }
 
 /* Which of '.' and ',' is the decimal mark, 0 for neither, or '?' where that cannot be told. */
-static char decimal_mark(const char *text, NumberStyle style)
+static int decimal_mark(const char *text, NumberStyle style)
 {
     const char *last = NULL;
     int marks = 0;
@@ -41,9 +41,9 @@ static char decimal_mark(const char *text, NumberStyle style)
     size_t lead = digit_run(text);
     bool may_group =
         marks == 1 && digit_run(last + 1) == 3 && lead >= 1 && lead <= 3 && *text != '0';
-    if (!may_group || (style == NUMBER_POINTS && *last == '.'))
+    if (!may_group || (style <= NUMBER_ENGLISH && *last == '.'))
         return *last;
-    return style == NUMBER_WHOLE ? '\0' : '?';
+    return style == NUMBER_WHOLE || style == NUMBER_ENGLISH ? '\0' : '?';
 }
 
 static const char *take_digits(const char *p, Decimal *number, bool fraction, bool *inexact)
@@ -60,7 +60,7 @@ static const char *take_digits(const char *p, Decimal *number, bool fraction, bo
     return p;
 }
 
-static const char *take_groups(const char *p, char mark, Decimal *number, bool *inexact)
+static const char *take_groups(const char *p, int mark, Decimal *number, bool *inexact)
 {
     while (*p != mark) {
         size_t length = *p == '.' || *p == ',' ? 1 : group_mark_length(p);
@@ -97,7 +97,7 @@ bool decimal_parse(const char *text, NumberStyle style, Decimal *number, const c
                    fp_error *error)
 {
     const char *start = text + (*text == '+' || *text == '-');
-    char mark = style == NUMBER_STRICT ? '.' : decimal_mark(start, style);
+    int mark = style == NUMBER_STRICT ? '.' : decimal_mark(start, style);
     if (mark == '?')
         return fail_ambiguous(text, start, error);
     if (!g_ascii_isdigit(*start) && !(mark && *start == mark && g_ascii_isdigit(start[1])))

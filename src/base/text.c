@@ -64,13 +64,22 @@ char *text_shorten(const char *text, size_t width)
     return g_strdup_printf("%.*s..%s", (int)(head - text), text, tail);
 }
 
-char *text_squash(const char *text)
+char *text_fold(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
+    if (g_str_is_ascii(valid))
+        return g_ascii_strdown(valid, -1);
+    g_autofree char *normal = g_utf8_normalize(valid, -1, G_NORMALIZE_ALL_COMPOSE);
+    return g_utf8_casefold(normal, -1);
+}
+
+char *text_squash(const char *text)
+{
+    g_autofree char *folded = text_fold(text);
     GString *out = g_string_new(NULL);
-    for (const char *p = valid; *p; p = g_utf8_next_char(p))
+    for (const char *p = folded; *p; p = g_utf8_next_char(p))
         if (g_unichar_isalnum(g_utf8_get_char(p)))
-            g_string_append_unichar(out, g_unichar_tolower(g_utf8_get_char(p)));
+            g_string_append_unichar(out, g_utf8_get_char(p));
     return g_string_free(out, FALSE);
 }
 

@@ -35,6 +35,9 @@ char *text_shorten(const char *text, size_t width);
 /* Lower case, with only letters and digits left: "Memory (GiB)" becomes "memorygib". */
 char *text_squash(const char *text);
 
+/* Equal for texts that differ only in case or in how Unicode spells them. */
+char *text_fold(const char *text);
+
 /* One word that a POSIX shell reads back as `text`. */
 char *text_shell_word(const char *text);
 

@@ -147,6 +147,8 @@ bool parse_price(const char *text, NumberStyle style, double *price, fp_error *e
 {
     Decimal decimal;
     const char *rest = NULL;
+    if (style == NUMBER_POINTS && (*text == '$' || g_str_has_prefix(text, "\u00a3")))
+        style = NUMBER_ENGLISH;
     if (!parse_magnitude(skip_spaces(skip_currency(text)), style, &decimal, &rest, error))
         return false;
     if (*skip_currency(skip_spaces(rest)))

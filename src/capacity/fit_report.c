@@ -209,7 +209,9 @@ static void say_answer(const fp_fit *fit, const ClassFit *worst, Report *report)
         g_string_printf(text, "None of %s classes is short of room. The closest is ",
                         format_count(count).text);
     g_string_append(text, worst->figures.name);
-    if (short_count)
+    if (short_count && fit->fleet->classes[worst->class].asked)
+        g_string_append_printf(text, " needs %s", format_count(worst->figures.need).text);
+    else if (short_count)
         g_string_append_printf(text, " needs %s more %s", format_count(worst->figures.need).text,
                                labels_find((Labels){reasons, G_N_ELEMENTS(reasons)},
                                            fit->fleet->classes[worst->class].need_reason));
@@ -271,6 +273,14 @@ static void say_how_to_read(const fp_fit *fit, Report *report)
                    "not for those that it could add.");
 }
 
+static bool is_kept_off_by_taints(const ClassFit *result)
+{
+    FOR_EACH (obstacle, VIEW(Obstacles, result->limited_by))
+        if (obstacle->stop.kind == STOP_TAINT)
+            return !result->figures.capacity;
+    return false;
+}
+
 static void say_what_next(const fp_fit *fit, const ClassFit *worst, Report *report)
 {
     if (worst && !fit->explains) {
@@ -280,6 +290,9 @@ static void say_what_next(const fp_fit *fit, const ClassFit *worst, Report *repo
     if (!worst || !fit->fleet->classes[worst->class].asked)
         report_say(report, BLOCK_NEXT,
                    "for a new workload, add --shape cpu=2,memory=8Gi or --pod FILE");
+    else if (is_kept_off_by_taints(worst))
+        report_say(report, BLOCK_NEXT,
+                   "to use tainted nodes, give it a toleration: in a shape, tolerates=KEY");
     else if (fit->explains)
         report_say(report, BLOCK_NEXT, "change its requests or rules, and ask again");
 }

@@ -61,5 +61,6 @@ static inline const Request *mover_request(const Mover *mover, Id workload)
 
 static inline Id random_pick(Random *random, Ids ids)
 {
+    g_assert(ids.items);
     return ids.items[random_below(random, (int32_t)ids.count)];
 }

@@ -1,7 +1,7 @@
 #include "capacity/search.h"
 
 enum {
-    MOST_MOVABLE = 12,
+    MOST_MOVABLE = 20,
     MOST_OPEN_NODES = 32,
     STATE_COST = 8
 };

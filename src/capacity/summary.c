@@ -107,8 +107,8 @@ Summary *summary_new(const State *state, const char *label)
                          ARRAY_OF(NodeGroup),
                          g_new0(Wide, resources),
                          g_new0(bool, resources)};
-    for (const Class *class = fleet->classes; class && class < fleet->classes + fleet->class_count;
-         class ++) {
+    for (Id c = 0; c < fleet->class_count; c++) {
+        const Class *class = &fleet->classes[c];
         FOR_EACH (amount, class->spec->request.amounts) {
             summary->asked_for[amount->resource] = true;
             if (class->role == ROLE_DEMAND)

@@ -41,7 +41,7 @@ static char *fold_key(const char *key)
 
 static char *fold_value(const char *value)
 {
-    g_autofree char *lower = g_utf8_casefold(value, -1);
+    g_autofree char *lower = text_fold(value);
     const char *same = text_equal(lower, "yes")  ? "true"
                        : text_equal(lower, "no") ? "false"
                                                  : lower;

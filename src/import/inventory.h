@@ -16,9 +16,11 @@ typedef struct {
 
 typedef struct {
     Draft *draft;
-    GHashTable *node_rows; /* a Run for each row's name, in lower case */
-    GHashTable *classes;   /* class id + 1, by interned name or Spec */
-    GHashTable *selectors; /* parsed, by their interned text */
+    Spellings *words;
+    GHashTable *lookalikes; /* class names, by their letters and digits */
+    GHashTable *node_rows;  /* a Run for each row's name, in lower case */
+    GHashTable *classes;    /* class id + 1, by interned name or Spec */
+    GHashTable *selectors;  /* parsed, by their interned text */
     GArray *fillings;
     Id first_workload; /* of those from CSV, or NO_ID */
     int64_t rows;      /* of nodes so far */
@@ -29,6 +31,8 @@ void inventory_free(Inventory *inventory);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inventory, inventory_free)
 
 bool inventory_read_nodes(Inventory *inventory, const char *path, fp_error *error);
+
+Sheet inventory_sheet(const Inventory *inventory, SheetKind kind);
 
 /* These need every node to be in the draft. */
 bool inventory_read_workloads(Inventory *inventory, const char *path, fp_error *error);

@@ -82,15 +82,14 @@ static bool read_row(void *context, const Row *row, fp_error *error)
                            : pool_printf(draft->pool, "row%" G_GINT64_FORMAT, inventory->rows);
     if (!*name)
         return fail(error, "this row has no name; give it one, or remove it if it is a total");
-    Node node;
+    Node node = {0};
     int64_t count = 0;
     if (!sheet_count(sheet, row, MOST_NODES, &count, error) ||
         !draft_expect_nodes(draft, count, error) || !read_node(sheet, row, &node, error))
         return false;
 
     Run run = {(Id)draft->nodes->len, (Id)count};
-    if (!g_hash_table_insert(inventory->node_rows, g_utf8_casefold(name, -1),
-                             g_memdup2(&run, sizeof run)))
+    if (!g_hash_table_insert(inventory->node_rows, text_fold(name), g_memdup2(&run, sizeof run)))
         return fail(error, "there is already a row named \"%s\"; give each its own name", name);
     node.type = count > 1 ? name : NULL;
     for (Id i = 1; i <= run.count; i++) {
@@ -103,7 +102,7 @@ static bool read_row(void *context, const Row *row, fp_error *error)
 
 bool inventory_read_nodes(Inventory *inventory, const char *path, fp_error *error)
 {
-    Reader reader = {inventory, {.draft = inventory->draft, .kind = SHEET_NODES}};
+    Reader reader = {inventory, inventory_sheet(inventory, SHEET_NODES)};
     TableVisitor visitor = {sheet_knows, "name,count,cpu,memory_gib", read_header, read_row,
                             &reader};
     return table_read(path, &visitor, error);

@@ -74,6 +74,17 @@ static Id find_class(const Inventory *inventory, gconstpointer key)
     return GPOINTER_TO_INT(g_hash_table_lookup(inventory->classes, key)) - 1;
 }
 
+static void warn_of_lookalike(Inventory *inventory, const char *name)
+{
+    g_autofree char *letters = text_squash(name);
+    const char *other = g_hash_table_lookup(inventory->lookalikes, letters);
+    /* Punctuation does tell job-1-12 from job-11-2. */
+    if (other && !strpbrk(letters, G_CSET_DIGITS))
+        warn(inventory->draft->fleet->warnings, NULL, "\"%s\" and \"%s\" are read as two classes",
+             other, name);
+    g_hash_table_replace(inventory->lookalikes, g_steal_pointer(&letters), (gpointer)name);
+}
+
 static Id add_class(const Reader *reader, const char *name, const Spec *spec)
 {
     Inventory *inventory = reader->inventory;
@@ -86,6 +97,8 @@ static Id add_class(const Reader *reader, const char *name, const Spec *spec)
                                    .asked = reader->asked,
                                    .preempts = true,
                                    .need_reason = "pending"});
+    if (!reader->by_shape && !reader->asked)
+        warn_of_lookalike(inventory, name);
     gpointer number = GUINT_TO_POINTER(draft->classes->len);
     g_hash_table_insert(inventory->classes, (gpointer)unique, number);
     if (reader->by_shape && !reader->asked)
@@ -106,7 +119,9 @@ static bool class_of_row(const Reader *reader, const Row *row, Id *class, fp_err
     const Spec *spec = NULL;
     if (!inventory_spec(inventory, &reader->sheet, row, &spec, error))
         return false;
-    const char *name = pool_text(draft->pool, sheet_cell(&reader->sheet, row, FIELD_NAME));
+    const char *name = reader->by_shape ? ""
+                                        : sheet_word(&reader->sheet, "class",
+                                                     sheet_cell(&reader->sheet, row, FIELD_NAME));
     if (!reader->by_shape && !*name)
         return fail(error, "this row has no name; give it one, or remove it if it is a total");
 
@@ -125,7 +140,7 @@ static bool class_of_row(const Reader *reader, const Row *row, Id *class, fp_err
 
 static bool find_nodes(const Inventory *inventory, const char *name, Run *nodes, fp_error *error)
 {
-    g_autofree char *folded = g_utf8_casefold(name, -1);
+    g_autofree char *folded = text_fold(name);
     const Run *row = g_hash_table_lookup(inventory->node_rows, folded);
     Id node = draft_find_node(inventory->draft, name);
     node = node == NO_ID && !row ? draft_find_node(inventory->draft, folded) : node;
@@ -224,7 +239,7 @@ static bool read_row(void *context, const Row *row, fp_error *error)
 
 bool inventory_read_workloads(Inventory *inventory, const char *path, fp_error *error)
 {
-    Reader reader = {inventory, {.draft = inventory->draft, .kind = SHEET_WORKLOADS}, false, false};
+    Reader reader = {inventory, inventory_sheet(inventory, SHEET_WORKLOADS), false, false};
     TableVisitor visitor = {sheet_knows, "name,count,node,cpu,memory_gib", read_header, read_row,
                             &reader};
     return table_read(path, &visitor, error);
@@ -261,8 +276,7 @@ static bool read_shape(Inventory *inventory, const char *shape, fp_error *error)
     if (!keys->len)
         return fail(error, "it is empty; write it like cpu=2,memory=8Gi");
 
-    Reader reader = {
-        inventory, {.draft = inventory->draft, .kind = SHEET_WORKLOADS}, .asked = true};
+    Reader reader = {inventory, inventory_sheet(inventory, SHEET_WORKLOADS), .asked = true};
     Row row = {
         (const char *const *)keys->pdata, keys->len, keys->len, "the shape", 1, NUMBER_POINTS};
     if (!read_header(&reader, &row, error))

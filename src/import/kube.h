@@ -16,8 +16,8 @@ typedef struct {
     const Spec *spec;
     const char *priority_class; /* only where the priority itself is not given */
     int32_t priority;
-    int16_t never_preempts;
-    int16_t is_system;
+    bool never_preempts, is_system;
+    bool unused[2]; /* it is interned, and so may have no padding */
 } Template;
 
 typedef enum {

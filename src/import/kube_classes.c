@@ -265,7 +265,7 @@ void kube_finish(Kube *kube)
 {
     g_array_sort(kube->pods, compare_pods);
     g_autoptr(Pool) keys = pool_new();
-    g_autofree Id *class_of = g_new(Id, kube->pods->len);
+    g_autofree Id *class_of = g_new0(Id, kube->pods->len);
     g_autoptr(GArray) classes = gather(kube, keys, class_of);
     name_classes(kube, classes);
     warn_of_classes(kube, classes);

@@ -44,6 +44,7 @@ typedef struct {
 
 typedef struct {
     Draft *draft;
+    Spellings *words; /* of taints and class names, shared by all sheets */
     SheetKind kind;
     const SheetColumn *columns;
     size_t column_count;
@@ -53,11 +54,14 @@ typedef struct {
 /* For TableVisitor.knows. */
 bool sheet_knows(const char *title);
 
-/* `sheet` has its draft and kind already. */
+/* `sheet` has its draft, words and kind already. */
 bool sheet_read_header(Sheet *sheet, const Row *header, fp_error *error);
 
 /* A field's cell, or "" where it is missing or says "none". */
 const char *sheet_cell(const Sheet *sheet, const Row *row, Field field);
+
+/* The first spelling of a word among those of its `family`, interned. NULL stays NULL. */
+const char *sheet_word(const Sheet *sheet, const char *family, const char *word);
 
 /* Puts the column's title before the error. */
 bool sheet_fail_in(const Sheet *sheet, Field field, fp_error *error);

@@ -20,6 +20,16 @@ const char *sheet_cell(const Sheet *sheet, const Row *row, Field field)
     return field > FIELD_COUNT && says_none(cell) ? "" : cell;
 }
 
+const char *sheet_word(const Sheet *sheet, const char *family, const char *word)
+{
+    const char *known = word ? spelled_value(sheet->words, family, word) : NULL;
+    if (known || !word)
+        return known;
+    word = pool_text(sheet->draft->pool, word);
+    spellings_learn(sheet->words, (Label){family, word});
+    return word;
+}
+
 bool sheet_fail_in(const Sheet *sheet, Field field, fp_error *error)
 {
     return fail_at(error, "%s", sheet->columns[sheet->column_of[field]].title);
@@ -83,7 +93,8 @@ static char *cut_at(char *text, char mark)
     return at;
 }
 
-static bool read_taint(Pool *pool, char *text, bool is_toleration, Taint *taint, fp_error *error)
+static bool read_taint(const Sheet *sheet, char *text, bool is_toleration, Taint *taint,
+                       fp_error *error)
 {
     static const char *const effects[] = {"NoSchedule", "NoExecute", "PreferNoSchedule"};
     const char *typed_effect = cut_at(text, ':'), *value = cut_at(text, '=');
@@ -95,8 +106,10 @@ static bool read_taint(Pool *pool, char *text, bool is_toleration, Taint *taint,
                     typed_effect);
     if (!*text)
         return fail(error, "a key is missing; write a taint like gpu=yes, with no spaces");
-    *taint = (Taint){is_toleration && text_equal(text, "*") ? NULL : pool_text(pool, text),
-                     pool_text(pool, value || is_toleration ? value : ""), pool_text(pool, effect)};
+    *taint = (Taint){is_toleration && text_equal(text, "*") ? NULL
+                                                            : sheet_word(sheet, "taint key", text),
+                     sheet_word(sheet, "taint value", value || is_toleration ? value : ""),
+                     pool_text(sheet->draft->pool, effect)};
     return true;
 }
 
@@ -108,7 +121,7 @@ bool sheet_taints(const Sheet *sheet, const Row *row, Field field, Taints *taint
         Taint taint = {0};
         if (!**entry)
             continue;
-        if (!read_taint(sheet->draft->pool, *entry, field == FIELD_TOLERATES, &taint, error))
+        if (!read_taint(sheet, *entry, field == FIELD_TOLERATES, &taint, error))
             return sheet_fail_in(sheet, field, error);
         if (!text_equal(taint.effect, "PreferNoSchedule"))
             APPEND(list, taint);

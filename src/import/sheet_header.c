@@ -107,10 +107,10 @@ static const char *behind(const char *title, const char *prefix)
 /* A resource that is named in full, or NULL. */
 static const char *named_resource(const char *title)
 {
-    if (behind(title, "gpu") || g_str_has_suffix(title, "/gpu") ||
-        g_str_has_prefix(title, "hugepages-"))
-        return title;
-    return behind(title, "res");
+    if (behind(title, "res") || behind(title, "label"))
+        return behind(title, "res");
+    bool in_full = g_str_has_suffix(title, "/gpu") || g_str_has_prefix(title, "hugepages-");
+    return in_full || behind(title, "gpu") ? title : NULL;
 }
 
 static int rank_of(const char *squashed, int kinds)
@@ -130,8 +130,8 @@ bool sheet_knows(const char *title)
 
 static const char *label_key(Sheet *sheet, const char *title)
 {
-    g_autofree char *key =
-        g_utf8_strdown(behind(title, "label") ? behind(title, "label") : title, -1);
+    const char *named = behind(title, "label");
+    g_autofree char *key = g_utf8_strdown(named ? named : title, -1);
     const char *known = spelled_key(sheet->draft->fleet->spellings, key);
     return known ? known : pool_text(sheet->draft->pool, g_strdelimit(key, " ", '_'));
 }

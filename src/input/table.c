@@ -90,7 +90,7 @@ static Splitter splitter_new(char separator, void (*take_row)(Splitter *), void 
 {
     Splitter splitter = {.line = 1, .row_line = 1, .take_row = take_row, .context = context};
     splitter.cells = g_ptr_array_new_with_free_func(g_free);
-    csv_init(&splitter.parser, CSV_REPALL_NL | CSV_STRICT_FINI);
+    csv_init(&splitter.parser, CSV_REPALL_NL);
     csv_set_delim(&splitter.parser, (unsigned char)separator);
     csv_set_blk_size(&splitter.parser, 1 << 16);
     return splitter;
@@ -137,7 +137,8 @@ static bool repeats_header(const GPtrArray *header, const GPtrArray *cells)
 static bool is_comment(const GPtrArray *cells)
 {
     const char *first = cells->pdata[0];
-    return g_str_has_prefix(first, "# ") || (*first == '#' && filled_length(cells) == 1);
+    return g_str_has_prefix(first, "# ") || g_str_has_prefix(first, "```") ||
+           (*first == '#' && filled_length(cells) == 1);
 }
 
 static bool visit_row(Reader *reader, GPtrArray *cells, size_t line)
@@ -188,6 +189,8 @@ static bool read_rows(Source *source, Reader *reader, fp_error *error)
                       &splitter) != chunk.length)
             return fail_other(error, "%s: out of memory", reader->file);
     }
+    /* Strict only now: a stray quote, as in 19" rack, is text, but an open one has eaten rows. */
+    csv_set_opts(&splitter.parser, CSV_STRICT | CSV_STRICT_FINI);
     if (!splitter.stopped && csv_fini(&splitter.parser, on_cell, on_row_end, &splitter) != 0)
         return fail(error, "%s:%zu: a quote is opened and never closed", reader->file,
                     splitter.row_line);

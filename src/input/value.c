@@ -1,5 +1,6 @@
 #include "input/value.h"
 
+#include "base/list.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -94,8 +95,10 @@ int value_choice(Value value, const char *const *choices)
     for (int i = 0; choices[i]; i++)
         if (!*text || text_equal(text, choices[i]))
             return i;
-    g_autofree char *list = g_strjoinv(", ", (char **)choices + !*choices[0]);
-    value_reject(value, "\"%s\" is not one of %s", text, list);
+    g_autoptr(GString) list = g_string_new(NULL);
+    FOR_EACH_TEXT (choice, choices)
+        text_join(list, ", ", "%s", *choice);
+    value_reject(value, "\"%s\" is not one of %s", text, list->str);
     return 0;
 }
 

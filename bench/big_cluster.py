@@ -1,0 +1,122 @@
+"""Writes a large Kubernetes dump, indented as kubectl does.
+
+    python3 bench/big_cluster.py NODES [SEED] > dump.json
+
+About 30 pods a node at 5 kB each, a Deployment for every 10 nodes, three zones and four node
+types, with DaemonSets, taints, spread and anti-affinity. Every pod is on a node that admits it.
+"""
+import dataclasses
+import json
+import random
+import sys
+from typing import Any, Iterator, TextIO
+
+Json = dict[str, Any]
+HOST, ZONE = "kubernetes.io/hostname", "topology.kubernetes.io/zone"
+TYPE, GPU = "node.kubernetes.io/instance-type", "nvidia.com/gpu"
+REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
+# Millicores, MiB and GPUs that are allocatable, and each type's share of the nodes.
+SIZES = {"general": (31850, 125 << 10, 0), "compute": (63850, 125 << 10, 0),
+         "memory": (31850, 253 << 10, 0), "gpu": (95850, 765 << 10, 8)}
+SHARES = [60, 20, 14, 6]
+
+
+@dataclasses.dataclass
+class App:
+    name: str
+    space: str
+    size: tuple[int, int, int]
+    rules: Json
+    only: str = ""
+    alone: bool = False
+    daemon: bool = False
+
+
+def amounts(size: tuple[int, int, int]) -> Json:
+    return {"cpu": f"{size[0]}m", "memory": f"{size[1]}Mi"} | ({GPU: str(size[2])} if size[2] else {})
+
+
+def node(index: int, kind: str) -> Json:
+    room = amounts(SIZES[kind]) | {"pods": "110"}
+    labels = {HOST: f"node-{index}", ZONE: "abc"[index % 3], TYPE: kind}
+    return {"apiVersion": "v1", "kind": "Node",
+            "metadata": {"name": f"node-{index}", "labels": labels},
+            "spec": {"taints": [{"key": GPU, "effect": "NoSchedule"}]} if kind == "gpu" else {},
+            "status": {"allocatable": room, "capacity": room,
+                       "conditions": [{"type": "Ready", "status": "True"}]}}
+
+
+def pod(app: App, serial: str, host: str) -> Json:
+    labels, rules = {"app": app.name}, app.rules
+    owner = {"apiVersion": "apps/v1", "controller": True, "kind": "DaemonSet", "name": app.name}
+    if app.daemon:
+        pin = {"matchFields": [{"key": "metadata.name", "operator": "In", "values": [host]}]}
+        rules = rules | {"affinity": {"nodeAffinity": {REQUIRED: {"nodeSelectorTerms": [pin]}}}}
+    else:
+        labels["pod-template-hash"] = "6d4cf56db6"
+        owner |= {"kind": "ReplicaSet", "name": f"{app.name}-6d4cf56db6"}
+    env = [{"name": f"SETTING_{k}", "value": f"{app.name}-{k}-https://service.example/v1"}
+           for k in range(12)]
+    container = {"name": "app", "image": f"registry.example/{app.name}:1", "env": env,
+                 "resources": {"requests": amounts(app.size), "limits": amounts(app.size)}}
+    conditions = [{"type": t, "status": "True", "lastTransitionTime": "2026-01-01T00:00:00Z"}
+                  for t in ("Initialized", "Ready", "ContainersReady", "PodScheduled")]
+    return {"apiVersion": "v1", "kind": "Pod",
+            "metadata": {"name": f"{owner['name']}-{serial}", "namespace": app.space,
+                         "labels": labels, "ownerReferences": [owner | {"uid": owner["name"]}]},
+            "spec": {"nodeName": host, "containers": [container], **rules},
+            "status": {"phase": "Running", "conditions": conditions}}
+
+
+def deployment(r: random.Random, index: int) -> App:
+    cpu = r.choice([100, 250, 250, 500, 500, 1000, 1000, 2000, 4000])
+    app = App(f"app-{index}", f"team-{index % 20}", (cpu, 256 << r.randrange(7), 0), {})
+    own = {"labelSelector": {"matchLabels": {"app": app.name}}}
+    draw = r.random()
+    if draw < .06:
+        app.size, app.only = (cpu, app.size[1], r.choice([1, 1, 2, 4])), "gpu"
+        app.rules["tolerations"] = [{"key": GPU, "operator": "Exists"}]
+    elif draw < .2:
+        app.only = r.choice(["compute", "memory"])
+        app.rules["nodeSelector"] = {TYPE: app.only}
+    elif draw < .3:
+        app.alone = True
+        app.rules["affinity"] = {"podAntiAffinity": {REQUIRED: [own | {"topologyKey": HOST}]}}
+    elif draw < .4:
+        app.rules["topologySpreadConstraints"] = [
+            {"maxSkew": 50, "topologyKey": ZONE, "whenUnsatisfiable": "DoNotSchedule", **own}]
+    return app
+
+
+def objects(count: int, r: random.Random) -> Iterator[Json]:
+    apps = [deployment(r, i) for i in range(max(10, count // 10))]
+    daemons = [App(name, "kube-system", (100, 128, 0), {"tolerations": [{"operator": "Exists"}]},
+                   daemon=True) for name in ("proxy", "network", "logs")]
+    kinds = r.choices(list(SIZES), SHARES, k=count)
+    yield from (node(i, kind) for i, kind in enumerate(kinds))
+    admitted = {kind: [a for a in apps if a.only == kind or not (a.only or kind == "gpu")]
+                for kind in SIZES}
+    for i, kind in enumerate(kinds):
+        free, here = list(SIZES[kind]), set()
+        arrivals = r.choices(admitted[kind], k=31) if admitted[kind] else []
+        for serial, app in enumerate(daemons + arrivals):
+            left = [f - s for f, s in zip(free, app.size)]
+            if min(left) >= 0 and not (app.alone and app.name in here):
+                free = left
+                here.add(app.name)
+                yield pod(app, f"{i}x{serial}", f"node-{i}")
+
+
+def write(out: TextIO, nodes: int, seed: int = 1) -> int:
+    """Returns the number of pods."""
+    out.write('{\n    "apiVersion": "v1",\n    "items": [')
+    count = 0
+    for count, item in enumerate(objects(nodes, random.Random(seed)), 1):
+        text = "\n" + json.dumps(item, indent=4, sort_keys=True)
+        out.write("," * (count > 1) + text.replace("\n", "\n        "))
+    out.write('\n    ],\n    "kind": "List"\n}\n')
+    return count - nodes
+
+
+if __name__ == "__main__":
+    write(sys.stdout, *map(int, sys.argv[1:3]))

@@ -1,0 +1,27 @@
+pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
+find_package(Python3 COMPONENTS Interpreter)
+if(NOT CMOCKA_FOUND OR NOT Python3_FOUND)
+  return()
+endif()
+
+add_executable(example-fit ../examples/fit.c)
+target_link_libraries(example-fit PRIVATE libfleetplan)
+add_custom_target(test-programs DEPENDS example-fit)
+
+file(GLOB UNIT_TESTS CONFIGURE_DEPENDS */test_*.c)
+foreach(source ${UNIT_TESTS})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_include_directories(${name} PRIVATE .)
+  target_link_libraries(${name} PRIVATE objects PkgConfig::CMOCKA)
+  add_dependencies(test-programs ${name})
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
+
+file(GLOB PROGRAM_TESTS CONFIGURE_DEPENDS */test_*.py)
+foreach(script ${PROGRAM_TESTS})
+  get_filename_component(name ${script} NAME_WE)
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${script}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT FLEETPLAN_BUILD=${PROJECT_BINARY_DIR})
+endforeach()
