@@ -33,7 +33,8 @@ class App:
 
 
 def amounts(size: tuple[int, int, int]) -> Json:
-    return {"cpu": f"{size[0]}m", "memory": f"{size[1]}Mi"} | ({GPU: str(size[2])} if size[2] else {})
+    cpu, mib, gpus = size
+    return {"cpu": f"{cpu}m", "memory": f"{mib}Mi"} | ({GPU: str(gpus)} if gpus else {})
 
 
 def node(index: int, kind: str) -> Json:

@@ -46,7 +46,7 @@ def fleetplan(*arguments: Any) -> Command:
 
 
 def show(what: str, figure: float, target: float | None = None) -> None:
-    verdict = "" if target is None else f"  target {target:g}" + ("" if figure <= target else ": MISSED")
+    verdict = f"  target {target:g}{': MISSED' * (figure > target)}" if target else ""
     print(f"  {what:<62}{figure:9.2f}{verdict}", flush=True)
 
 

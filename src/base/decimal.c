@@ -43,7 +43,9 @@ static int decimal_mark(const char *text, NumberStyle style)
         marks == 1 && digit_run(last + 1) == 3 && lead >= 1 && lead <= 3 && *text != '0';
     if (!may_group || (style <= NUMBER_ENGLISH && *last == '.'))
         return *last;
-    return style == NUMBER_WHOLE || style == NUMBER_ENGLISH ? '\0' : '?';
+    bool groups =
+        style == NUMBER_ENGLISH || (style == NUMBER_WHOLE && strncmp(last + 1, "000", 3) != 0);
+    return groups ? '\0' : '?';
 }
 
 static const char *take_digits(const char *p, Decimal *number, bool fraction, bool *inexact)

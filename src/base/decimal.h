@@ -17,7 +17,8 @@ typedef enum {
     NUMBER_POINTS,  /* also 1,234.5, 1 234,5 and the like; 1.234 has a decimal point */
     NUMBER_ENGLISH, /* the same, and 1,234 has a thousands mark */
     NUMBER_UNKNOWN, /* the same, but from a source where 1.234 may be 1234 */
-    NUMBER_WHOLE,   /* the same, but a fraction makes no sense, so 1,234 and 1.234 are 1234 */
+    NUMBER_WHOLE, /* as unknown, but a fraction makes no sense, so only 1,000 and 1.000 are in doubt
+                   */
 } NumberStyle;
 
 /* Reads the number at the start of `text`, and points `rest` behind it. */

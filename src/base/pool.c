@@ -107,6 +107,11 @@ void array_make_set(GArray *array, GCompareFunc compare)
     g_array_set_size(array, kept);
 }
 
+GHashTable *ids_table_new(void)
+{
+    return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+}
+
 GArray *ids_under(GHashTable *table, gconstpointer key)
 {
     GArray *ids = g_hash_table_lookup(table, key);

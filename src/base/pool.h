@@ -35,5 +35,6 @@ Id pool_count(const Pool *pool);
 /* Sorts and drops repeats, so that equal sets intern as one. */
 void array_make_set(GArray *array, GCompareFunc compare);
 
-/* In a table that frees its GArrays, the array of ids under a key, which is added if it is new. */
+/* A GArray of ids under each of some pointers. An empty one is added for a new key. */
+GHashTable *ids_table_new(void);
 GArray *ids_under(GHashTable *table, gconstpointer key);

@@ -84,7 +84,7 @@ bool parse_amount(const char *text, Dimension dimension, const Unit *implied, Nu
     bool whole = dimension == DIMENSION_WHOLE;
     bool bare = *text && g_ascii_isdigit(text[strlen(text) - 1]);
     if (bare && (whole || implied == THOUSANDTH))
-        style = NUMBER_WHOLE;
+        style = style == NUMBER_POINTS ? NUMBER_ENGLISH : NUMBER_WHOLE;
 
     Decimal number;
     const char *rest = NULL;
@@ -111,9 +111,9 @@ bool parse_amount(const char *text, Dimension dimension, const Unit *implied, Nu
     return true;
 }
 
-bool parse_count(const char *text, int64_t most, int64_t *count, fp_error *error)
+bool parse_count(const char *text, NumberStyle style, int64_t most, int64_t *count, fp_error *error)
 {
-    if (!parse_amount(text, DIMENSION_WHOLE, NULL, NUMBER_POINTS, count, error))
+    if (!parse_amount(text, DIMENSION_WHOLE, NULL, style, count, error))
         return false;
     return *count <= most ||
            fail(error, "\"%s\" is above the limit of %s", text, format_count(most).text);

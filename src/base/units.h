@@ -34,7 +34,8 @@ bool parse_amount(const char *text, Dimension dimension, const Unit *implied, Nu
                   int64_t *amount, fp_error *error);
 
 /* A whole number from 0 to `most`, such as "12", "1,200" or "550k". */
-bool parse_count(const char *text, int64_t most, int64_t *count, fp_error *error);
+bool parse_count(const char *text, NumberStyle style, int64_t most, int64_t *count,
+                 fp_error *error);
 
 /* A number of 0 or more with no unit. */
 bool parse_number(const char *text, NumberStyle style, double *number, fp_error *error);

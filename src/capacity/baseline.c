@@ -1,8 +1,10 @@
 #include "capacity/baseline.h"
 
+/* The search leaves placeholders alone, but no bound may count on that. */
 static bool stays(const State *state, Id workload)
 {
-    return !rule_may_move(state, workload);
+    return !rule_may_move(state, workload) &&
+           state->fleet->workloads[workload].hold != HOLD_PLACEHOLDER;
 }
 
 static bool is_system(const State *state, Id workload)
@@ -74,8 +76,7 @@ static void gather_batches(Baseline *baseline)
         if (b == (Id)baseline->batches->len)
             APPEND(baseline->batches, batch);
         g_array_index(baseline->batches, Batch, b).count++;
-        const Class *class = &fleet->classes[workload->class];
-        baseline->links_movables |= class->links.count || class->tallies.count;
+        baseline->links_movables |= class_is_linked(&fleet->classes[workload->class]);
     }
 
     size_t resources = (size_t)fleet->resource_count;
@@ -85,6 +86,20 @@ static void gather_batches(Baseline *baseline)
         FOR_EACH (amount, ((const Request *)pool_at(baseline->requests, batch->request))->amounts)
             baseline->load[(size_t)batch->lane * resources + (size_t)amount->resource] +=
                 (Wide)amount->amount * batch->count;
+    }
+}
+
+static void index_lanes(Baseline *baseline)
+{
+    for (Id l = 0; l < pool_count(baseline->lanes); l++) {
+        const Lane *lane = pool_at(baseline->lanes, l);
+        APPEND(ids_under(baseline->lanes_in, GINT_TO_POINTER(lane->group + 1)), l);
+        if (g_hash_table_contains(baseline->groups_of, GINT_TO_POINTER(lane->reach + 1)))
+            continue;
+        GArray *groups = ids_under(baseline->groups_of, GINT_TO_POINTER(lane->reach + 1));
+        for (Id g = 0; g < baseline->fleet->group_count; g++)
+            if (!baseline->fleet->verdicts[lane->reach][g])
+                APPEND(groups, g);
     }
 }
 
@@ -101,7 +116,9 @@ Baseline *baseline_new(const State *start)
                            .overfull = ARRAY_OF(Id),
                            .lanes = pool_new(),
                            .requests = pool_new(),
-                           .batches = ARRAY_OF(Batch)};
+                           .batches = ARRAY_OF(Batch),
+                           .lanes_in = ids_table_new(),
+                           .groups_of = ids_table_new()};
     g_autofree Id *class_of = g_new(Id, fleet->workload_count);
     for (Id w = 0; w < fleet->workload_count; w++)
         class_of[w] = rule_may_move(start, w) ? fleet->workloads[w].class : NO_ID;
@@ -109,6 +126,7 @@ Baseline *baseline_new(const State *start)
         sort_by_key(class_of, fleet->workload_count, fleet->class_count, baseline->movable);
     index_nodes(baseline);
     gather_batches(baseline);
+    index_lanes(baseline);
     return baseline;
 }
 
@@ -122,6 +140,8 @@ void baseline_free(Baseline *baseline)
     g_array_unref(baseline->open_nodes);
     g_array_unref(baseline->overfull);
     g_array_unref(baseline->batches);
+    g_hash_table_unref(baseline->lanes_in);
+    g_hash_table_unref(baseline->groups_of);
     pool_free(baseline->lanes);
     pool_free(baseline->requests);
     g_free(baseline->first_of_class);

@@ -100,9 +100,7 @@ Bound bound_with_moves(const Baseline *baseline, Id c, int64_t enough)
         bound.caps[n] = cap_on(baseline, c, n);
     bound.copies = bound_by_caps(baseline, c, bound.caps);
 
-    /* Others may take placeholders' room that is no slot of a class that does not preempt. */
-    bool slots_hold = class->preempts || !fleet->has_placeholders;
-    if (slots_hold && (baseline->limits_pods || class_has_requests(class)))
+    if (baseline->limits_pods || class_has_requests(class))
         tighten(&bound, baseline, c, IN_SLOTS, enough);
     FOR_EACH (amount, class->spec->request.amounts)
         if (amount->resource != RESOURCE_PODS || baseline->limits_pods)

@@ -17,7 +17,9 @@ typedef struct {
 /* Nodes that share their domain in every coupling. */
 typedef struct {
     Id node; /* one of them */
+    Id number;
     int64_t room, offered, placed;
+    double load; /* of its domains, in skews */
 } Cell;
 
 typedef struct {
@@ -53,10 +55,36 @@ static void set_top(Coupling *coupling, int32_t skew)
     coupling->top = least + MIN(coupling->link->most, skew);
 }
 
-static void offer(Trimming *trimming, const Coupling *lead)
+static int compare_loads(const void *left, const void *right)
+{
+    const Cell *a = left, *b = right;
+    return a->load != b->load ? ORDER(a->load, b->load) : ORDER(a->number, b->number);
+}
+
+/* The emptiest domains are served first, or one that is left behind would pin its minimum. */
+static void sort_cells(Trimming *trimming)
 {
     for (Cell *cell = trimming->cells; cell < trimming->cells + trimming->cell_count; cell++) {
-        cell->offered = cell->room - cell->placed;
+        cell->load = 0;
+        for (size_t j = 0; j < trimming->coupling_count; j++) {
+            const Coupling *coupling = &trimming->couplings[j];
+            if (coupling->link->kind == STOP_SPREAD)
+                cell->load += (double)coupling->count[coupling->scope->domain_of[cell->node]] /
+                              coupling->link->most;
+        }
+    }
+    qsort(trimming->cells, trimming->cell_count, sizeof(Cell), compare_loads);
+}
+
+static int compare_numbers(const void *a, const void *b)
+{
+    return ORDER(((const Cell *)a)->number, ((const Cell *)b)->number);
+}
+
+static void offer(Trimming *trimming, const Coupling *lead, int64_t most)
+{
+    for (Cell *cell = trimming->cells; cell < trimming->cells + trimming->cell_count; cell++) {
+        cell->offered = MIN(cell->room - cell->placed, most);
         for (size_t j = 0; j < trimming->coupling_count && cell->offered; j++)
             if (&trimming->couplings[j] != lead)
                 cell->offered = MIN(cell->offered, left_at(&trimming->couplings[j], cell->node));
@@ -89,7 +117,8 @@ static int64_t fill_round(Trimming *trimming, Coupling *lead, int32_t skew)
         set_top(&trimming->couplings[j], skew);
     g_autofree int64_t *before =
         lead ? g_memdup2(lead->count, sizeof(int64_t) * (size_t)lead->scope->domains) : NULL;
-    offer(trimming, lead);
+    /* Once a round may open up a skew, cells take turns. */
+    offer(trimming, lead, skew > 1 ? 1 : FP_UNLIMITED);
     if (before)
         trim_to_lead(trimming, lead, before);
 
@@ -104,25 +133,32 @@ static int64_t fill_round(Trimming *trimming, Coupling *lead, int32_t skew)
 static void fill(Trimming *trimming)
 {
     Coupling *lead = NULL;
-    int64_t round_cost = (int64_t)trimming->cell_count, total = 0;
+    int64_t round_cost = (int64_t)trimming->cell_count, total = 0, widest = 1;
     for (Coupling *c = trimming->couplings; c < trimming->couplings + trimming->coupling_count;
          c++) {
         if (c->link->kind == STOP_SPREAD && (!lead || c->scope->domains < lead->scope->domains))
             lead = c;
         round_cost += c->scope->domains;
+        widest = MAX(widest, c->link->most);
     }
     for (int64_t visits = 0;
          trimming->cell_count && visits < MOST_CELL_VISITS && total < FP_UNLIMITED;
          visits += round_cost) {
-        int64_t added = fill_round(trimming, lead, 1);
-        if (trimming->coupling_count == 1)
+        if (trimming->coupling_count == 1) {
+            fill_round(trimming, lead, 1);
             break;
-        added = added ? added : fill_round(trimming, lead, INT32_MAX);
+        }
+        sort_cells(trimming);
+        int64_t added = 0;
+        for (int64_t skew = 1; !added && skew < 2 * widest; skew *= 2)
+            added = fill_round(trimming, lead, (int32_t)MIN(skew, widest));
         added = added ? added : fill_round(trimming, NULL, INT32_MAX);
         if (!added)
             break;
         total = copies_add(total, added);
     }
+    if (trimming->coupling_count > 1 && trimming->cell_count)
+        qsort(trimming->cells, trimming->cell_count, sizeof(Cell), compare_numbers);
     for (size_t j = 0; j < trimming->coupling_count; j++)
         set_top(&trimming->couplings[j], INT32_MAX);
 }
@@ -147,7 +183,7 @@ static GArray *gather_cells(const State *state, const GPtrArray *links, const Ro
         }
         cell_of[n] = alone ? (Id)cells->len : pool_number(tuples, tuple, links->len * sizeof(Id));
         if (cell_of[n] == (Id)cells->len)
-            APPEND(cells, (Cell){.node = n});
+            APPEND(cells, (Cell){.node = n, .number = cell_of[n]});
         Cell *cell = &g_array_index(cells, Cell, cell_of[n]);
         cell->room = copies_add(cell->room, rooms[n].copies);
     }

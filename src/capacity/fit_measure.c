@@ -69,7 +69,7 @@ static void count_and_bound(const Baseline *baseline, ClassFit *fit)
                                   .fits_with_moves = now.copies,
                                   .fits_at_most = bound.copies,
                                   .capacity = bound_capacity(baseline, fit->class)};
-    if (!baseline->movable->len && !now.depends_on_order)
+    if (!baseline->movable->len && !fleet->has_placeholders && !now.depends_on_order)
         fit->figures.fits_at_most = now.copies;
     fit->depends_on_order = now.depends_on_order;
     fit->limited_by = tally_obstacles(fleet, rooms);
@@ -122,9 +122,10 @@ static bool search_and_check(Mover *mover, State *witness, const Task *task, uin
     fit->moves = mover->moves->len;
     state_rollback(witness, mark);
 
-    /* Having tried everything is a proof too, unless a choice of device was left out, or new
-     * copies could themselves open the way for moves. */
-    if (found.exhausted && !fleet->shares_gpus && !class->links.count && !class->tallies.count)
+    /* Having tried everything is a proof too, unless choices of device or moves of placeholders
+     * were left out, or new copies could themselves open the way for moves. */
+    if (found.exhausted && !fleet->shares_gpus && !fleet->has_placeholders &&
+        !class_is_linked(class))
         fit->figures.fits_at_most = found.copies;
     return legal;
 }
@@ -158,9 +159,8 @@ static bool search_all(const Baseline *baseline, const fp_fit_options *options, 
 
 static Id task_for(const Class *class, Id c, Pool *keys)
 {
-    bool is_linked = class->links.count || class->tallies.count;
     intptr_t key[] = {(intptr_t) class->spec->request.amounts.items, class->spec->request.gpus,
-                      class->reach, class->preempts, is_linked ? c : NO_ID};
+                      class->reach, class->preempts, class_is_linked(class) ? c : NO_ID};
     return pool_number(keys, key, sizeof key);
 }
 

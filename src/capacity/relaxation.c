@@ -64,24 +64,36 @@ static void measure_resource(Network *network, const Class *class, Id resource)
     network->unit = amounts_find(class->spec->request.amounts, resource);
 }
 
-/* Until the flow is solved, a transfer's amount holds the number of its edge. */
-static void add_ways_out(const Network *network, Flow *flow, Relaxation *result)
+/* Adds only what the flow can reach from the groups in `queue`, which is often a small part.
+ * Until it is solved, a transfer's amount holds the number of its edge. */
+static void add_ways_out(const Network *network, Flow *flow, GArray *queue, Relaxation *result)
 {
     const Baseline *baseline = network->baseline;
-    const Fleet *fleet = baseline->fleet;
-    g_autofree bool *joined = g_new0(bool, fleet->reach_count);
-    for (Id l = 0; l < pool_count(baseline->lanes); l++) {
-        Lane lane = *(const Lane *)pool_at(baseline->lanes, l);
-        Id vertex = fleet->group_count + lane.reach;
-        if (!network->load[l])
+    Id groups = baseline->fleet->group_count, sink = groups + baseline->fleet->reach_count + 1;
+    g_autofree bool *joined = g_new0(bool, sink);
+    for (guint head = 0; head < queue->len; head++) {
+        Id group = g_array_index(queue, Id, head);
+        if (joined[group])
             continue;
-        APPEND(result->departures,
-               (Transfer){lane, flow_add_edge(flow, lane.group, vertex, network->load[l])});
-        for (Id g = 0; !joined[lane.reach] && g < fleet->group_count; g++)
-            if (!fleet->verdicts[lane.reach][g])
-                APPEND(result->arrivals,
-                       (Transfer){{lane.reach, g}, flow_add_edge(flow, vertex, g, FLOW_INFINITE)});
-        joined[lane.reach] = true;
+        joined[group] = true;
+        flow_add_edge(flow, group, sink, MAX(network->spare[group], 0));
+        FOR_EACH (l, ids_of(baseline->lanes_in, group)) {
+            Lane lane = *(const Lane *)pool_at(baseline->lanes, *l);
+            Id vertex = groups + lane.reach;
+            if (!network->load[*l])
+                continue;
+            APPEND(result->departures,
+                   (Transfer){lane, flow_add_edge(flow, group, vertex, network->load[*l])});
+            if (joined[vertex])
+                continue;
+            joined[vertex] = true;
+            FOR_EACH (g, ids_of(baseline->groups_of, lane.reach)) {
+                APPEND(
+                    result->arrivals,
+                    (Transfer){{lane.reach, *g}, flow_add_edge(flow, vertex, *g, FLOW_INFINITE)});
+                APPEND(queue, *g);
+            }
+        }
     }
 }
 
@@ -109,17 +121,20 @@ Relaxation *relaxation_solve(const Baseline *baseline, Id class, const int64_t *
 
     Id source = fleet->group_count + fleet->reach_count, sink = source + 1;
     g_autoptr(Flow) flow = flow_new(sink + 1);
+    g_autoptr(GArray) wanted = ARRAY_OF(Id);
     for (Id g = 0; g < fleet->group_count; g++) {
         Wide copies = 0;
         FOR_EACH (n, baseline_nodes_of(baseline, g))
             copies += caps[*n];
-        flow_add_edge(flow, source, g, copies * network.unit);
-        flow_add_edge(flow, g, sink, MAX(spare[g], 0));
+        if (copies) {
+            flow_add_edge(flow, source, g, copies * network.unit);
+            APPEND(wanted, g);
+        }
     }
     Relaxation *result = g_new(Relaxation, 1);
     *result = (Relaxation){resource, 0, ARRAY_OF(Transfer), ARRAY_OF(Transfer), g_new(bool, source),
                            NULL};
-    add_ways_out(&network, flow, result);
+    add_ways_out(&network, flow, wanted, result);
 
     Wide copies = flow_maximise(flow, source, sink) / network.unit;
     result->copies = (int64_t)MIN(copies, FP_UNLIMITED);

@@ -47,8 +47,7 @@ static bool make_arrivals(Schedule *schedule, Transfer *arrival)
 
 void search_along_flow(Mover *mover, const Relaxation *relaxation)
 {
-    g_autoptr(GHashTable) leaving =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    g_autoptr(GHashTable) leaving = ids_table_new();
     g_autoptr(GArray) arrivals = g_array_copy(relaxation->arrivals);
     Schedule schedule = {mover, leaving};
     choose_leavers(&schedule, relaxation);

@@ -63,6 +63,15 @@ static void measure_appetite(const State *state, Ids classes, Id node, Appetite 
     }
 }
 
+/* Large inventories are long runs of equal nodes. */
+static bool look_alike(const State *state, Id a, Id b)
+{
+    const Fleet *fleet = state->fleet;
+    return !state->device_free && !state->placeheld && fleet->group_of[a] == fleet->group_of[b] &&
+           memcmp(state_free_on(state, a), state_free_on(state, b),
+                  sizeof(int64_t) * (size_t)fleet->resource_count) == 0;
+}
+
 static void add_node(NodeGroup *group, const State *state, Id node, const Appetite *appetite)
 {
     const int64_t *free = state_free_on(state, node);
@@ -122,10 +131,12 @@ Summary *summary_new(const State *state, const char *label)
                       *ratio = g_new(double, resources *resources);
     g_autofree int *takers = g_new(int, resources *resources);
     Appetite appetite = {resources, alone, ratio, takers};
-    for (Id n = 0; n < fleet->node_count; n++) {
+    for (Id n = 0, previous = NO_ID; n < fleet->node_count; n++) {
         if (state->status[n] != NODE_OPEN)
             continue;
-        measure_appetite(state, VIEW(Ids, classes), n, &appetite);
+        if (previous == NO_ID || !look_alike(state, n, previous))
+            measure_appetite(state, VIEW(Ids, classes), n, &appetite);
+        previous = n;
         add_node(&summary->whole, state, n, &appetite);
         add_node(group_of(summary, names, &fleet->nodes[n], label), state, n, &appetite);
     }

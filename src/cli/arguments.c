@@ -112,7 +112,8 @@ bool argument_switch(const Arguments *arguments, const char *name)
 bool argument_count(const Arguments *arguments, const char *name, int64_t *count, fp_error *error)
 {
     const char *text = argument_text(arguments, name);
-    return !text || parse_count(text, MOST_AMOUNT, count, error) || fail_at(error, "--%s", name);
+    return !text || parse_count(text, NUMBER_POINTS, MOST_AMOUNT, count, error) ||
+           fail_at(error, "--%s", name);
 }
 
 bool argument_number(const Arguments *arguments, const char *name, double *number, fp_error *error)

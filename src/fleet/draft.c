@@ -153,12 +153,20 @@ static void *take(GArray *array, Id *count)
 
 static bool check_shared_gpus(const Fleet *fleet, fp_error *error)
 {
-    for (Id n = 0; fleet->shares_gpus && n < fleet->node_count; n++)
-        if (amounts_find(fleet->nodes[n].allocatable, RESOURCE_GPU) / MILLI > MOST_SHARED_GPUS)
+    for (Id n = 0; fleet->shares_gpus && n < fleet->node_count; n++) {
+        const Node *node = &fleet->nodes[n];
+        int64_t gpus = amounts_find(node->allocatable, RESOURCE_GPU);
+        if (gpus / MILLI > MOST_SHARED_GPUS)
             return fail(error,
-                        "node %s has more GPUs than the limit of %d for a fleet that "
-                        "shares them",
-                        fleet->nodes[n].name, MOST_SHARED_GPUS);
+                        "node %s has more GPUs than the limit of %d for a fleet that shares them",
+                        node->name, MOST_SHARED_GPUS);
+        FOR_EACH (amount, node->allocatable)
+            if (fleet->resources[amount->resource].is_gpu_type && amount->amount != gpus)
+                return fail(error,
+                            "node %s mixes types of GPU, which a fleet that shares them cannot; "
+                            "ask for whole GPUs",
+                            node->name);
+    }
     return true;
 }
 

@@ -202,6 +202,12 @@ static inline const Request *fleet_request(const Fleet *fleet, Id class)
     return &fleet->classes[class].spec->request;
 }
 
+/* Whether a rule ties it to other workloads, or them to it. */
+static inline bool class_is_linked(const Class *class)
+{
+    return class->links.count || class->tallies.count;
+}
+
 /* Whether a class asks for anything besides a place among the node's pods. */
 bool class_has_requests(const Class *class);
 

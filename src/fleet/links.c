@@ -2,7 +2,7 @@
  * directions, spread) into one form: a condition on a count of some classes in a node's domain. */
 #include "fleet/draft.h"
 
-#include "base/text.h"
+#include "fleet/label_index.h"
 
 /* Which nodes a scope counts. */
 typedef struct {
@@ -16,7 +16,7 @@ typedef struct {
     Fleet *fleet;
     Pool *scope_keys, *tallies;
     GArray *scopes;
-    GHashTable *classes_in; /* a GArray of ids for each namespace */
+    LabelIndex *by_label;
     GArray *all_classes, *classes_with_ports;
     GArray **links; /* for each class */
 } Indexer;
@@ -92,7 +92,7 @@ static bool term_picks(const Term *term, const Class *class)
 
 static void add_picked(const Fleet *fleet, const Term *term, const GArray *among, GArray *picked)
 {
-    for (guint i = 0; among && i < among->len; i++)
+    for (guint i = 0; i < among->len; i++)
         if (term_picks(term, &fleet->classes[g_array_index(among, Id, i)]))
             APPEND(picked, g_array_index(among, Id, i));
 }
@@ -106,8 +106,7 @@ static GArray *classes_picked_by(const Indexer *indexer, const Term *term, Id ow
         add_picked(indexer->fleet, term, indexer->all_classes, picked);
     else
         FOR_EACH (space, term->spaces)
-            add_picked(indexer->fleet, term, g_hash_table_lookup(indexer->classes_in, *space),
-                       picked);
+            label_index_find(indexer->by_label, *space, *term->selector, picked);
     array_make_set(picked, compare_ids);
     return picked;
 }
@@ -124,7 +123,9 @@ static void add_link(Indexer *indexer, Id reader, Link link, Id scope, Ids count
     const Fleet *fleet = indexer->fleet;
     g_autoptr(GArray) classes = ARRAY_OF(Id);
     FOR_EACH (c, counted) {
-        if (!fleet->classes[reader].preempts || fleet->classes[*c].role != ROLE_PLACEHOLDER)
+        /* A placeholder that the reader can evict is no obstacle, but it is still company. */
+        if (!fleet->classes[reader].preempts || link.kind == STOP_AFFINITY ||
+            fleet->classes[*c].role != ROLE_PLACEHOLDER)
             APPEND(classes, *c);
         link.own |= *c == reader;
     }
@@ -217,7 +218,7 @@ static void list_classes(Indexer *indexer)
 {
     for (Id c = 0; c < indexer->fleet->class_count; c++) {
         const Class *class = &indexer->fleet->classes[c];
-        APPEND(ids_under(indexer->classes_in, class->space), c);
+        label_index_add(indexer->by_label, class->space, class->labels);
         APPEND(indexer->all_classes, c);
         if (class->spec->ports.count)
             APPEND(indexer->classes_with_ports, c);
@@ -255,10 +256,9 @@ void fleet_index_links(Fleet *fleet)
     g_autoptr(GArray) scopes = ARRAY_OF(Scope);
     g_autoptr(GArray) all_classes = ARRAY_OF(Id);
     g_autoptr(GArray) classes_with_ports = ARRAY_OF(Id);
-    g_autoptr(GHashTable) classes_in =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    g_autoptr(LabelIndex) by_label = label_index_new();
     g_autofree GArray **links = g_new(GArray *, fleet->class_count);
-    Indexer indexer = {fleet,       scope_keys,         tallies, scopes, classes_in,
+    Indexer indexer = {fleet,       scope_keys,         tallies, scopes, by_label,
                        all_classes, classes_with_ports, links};
 
     list_classes(&indexer);

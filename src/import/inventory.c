@@ -3,6 +3,10 @@
 
 #include "fleet/rule.h"
 
+enum {
+    MOST_PACKING_TRIES = 2000
+};
+
 Inventory *inventory_new(Draft *draft)
 {
     Inventory *inventory = g_new(Inventory, 1);
@@ -42,16 +46,60 @@ static void seat(Fleet *fleet, State *state, Id w, Id node)
     workload->devices = state->seats[w].devices;
 }
 
-/* Those whose GPUs are given come first, then the largest shares, which packs devices best. */
+/* By node. Those whose GPUs are given come first, then the largest shares. */
 static int compare_for_devices(gconstpointer left, gconstpointer right, gpointer data)
 {
     const Fleet *fleet = data;
     const Workload *a = &fleet->workloads[*(const Id *)left],
                    *b = &fleet->workloads[*(const Id *)right];
-    int order = ORDER(!a->devices, !b->devices);
+    int order = ORDER(a->node, b->node);
+    order = order ? order : ORDER(!a->devices, !b->devices);
     return order ? order
                  : ORDER(fleet_request(fleet, b->class)->gpu_share,
                          fleet_request(fleet, a->class)->gpu_share);
+}
+
+/* Finds a device for each share of one node by backtracking, the fullest that fits first. */
+static bool pack_shares(Fleet *fleet, State *state, Ids rest, int *tries)
+{
+    if (!rest.count)
+        return true;
+    Workload *workload = &fleet->workloads[*rest.items];
+    const Request *request = fleet_request(fleet, workload->class);
+    size_t first = state->first_device[workload->node],
+           end = state->first_device[workload->node + 1];
+    for (int32_t tried = request->gpu_share - 1; --*tries > 0;) {
+        size_t next = end;
+        for (size_t d = first; d < end; d++)
+            if (state->device_free[d] > tried &&
+                (next == end || state->device_free[d] < state->device_free[next]))
+                next = d;
+        if (next == end)
+            break;
+        tried = state->device_free[next];
+        size_t mark = state_mark(state);
+        workload->devices = (uint64_t)1 << (next - first);
+        state_place(state, *rest.items, workload->node, workload->devices);
+        bool packed = pack_shares(fleet, state, (Ids){rest.items + 1, rest.count - 1}, tries);
+        state_rollback(state, mark);
+        if (packed)
+            return true;
+    }
+    workload->devices = 0;
+    return false;
+}
+
+/* The workloads from `from` on that are on its node and want a share of any one device. */
+static Ids loose_shares(const Fleet *fleet, const Id *from, const Id *end)
+{
+    Ids shares = {from, 0};
+    for (const Id *w = from; w < end; w++, shares.count++) {
+        const Workload *workload = &fleet->workloads[*w];
+        if (workload->devices || workload->node != fleet->workloads[*from].node ||
+            fleet_request(fleet, workload->class)->gpus != 1)
+            break;
+    }
+    return shares;
 }
 
 static void seat_on_named_nodes(const Inventory *inventory, Fleet *fleet, State *state)
@@ -62,8 +110,14 @@ static void seat_on_named_nodes(const Inventory *inventory, Fleet *fleet, State 
             APPEND(order, w);
     if (fleet->shares_gpus)
         g_array_sort_with_data(order, compare_for_devices, fleet);
+    const Id *packed_until = (const void *)order->data;
     FOR_EACH (w, VIEW(Ids, order)) {
         const Workload *workload = &fleet->workloads[*w];
+        if (fleet->shares_gpus && w >= packed_until) {
+            Ids shares = loose_shares(fleet, w, &g_array_index(order, Id, order->len));
+            pack_shares(fleet, state, shares, &(int){MOST_PACKING_TRIES});
+            packed_until = w + shares.count;
+        }
         Room room = rule_room(state, workload->class, workload->node, LINKS_LIMITS);
         if (!room.copies && *w >= inventory->first_workload) {
             g_autoptr(GString) example = g_string_new(NULL);

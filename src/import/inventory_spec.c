@@ -11,7 +11,7 @@ static bool read_gpu_share(const Sheet *sheet, const Row *row, GArray *amounts, 
     int64_t share = 0;
     if (!*cell)
         return true;
-    if (!parse_count(cell, (int64_t)MOST_SHARED_GPUS * MILLI, &share, error))
+    if (!parse_count(cell, row->style, (int64_t)MOST_SHARED_GPUS * MILLI, &share, error))
         return false;
     for (guint i = 0; i < amounts->len; i++) {
         Amount *gpus = &g_array_index(amounts, Amount, i);
@@ -92,7 +92,7 @@ static bool read_max_per_node(const Sheet *sheet, const Row *row, int64_t *most,
     const char *cell = sheet_cell(sheet, row, FIELD_MAX_PER_NODE);
     if (!*cell)
         return true;
-    if (parse_count(cell, INT32_MAX, most, error) &&
+    if (parse_count(cell, row->style, INT32_MAX, most, error) &&
         (*most || fail(error, "it must be 1 or more; leave it empty for no limit")))
         return true;
     return sheet_fail_in(sheet, FIELD_MAX_PER_NODE, error);

@@ -165,7 +165,7 @@ static bool read_devices(const Reader *reader, const Row *row, Workload *workloa
     g_auto(GStrv) indexes = g_strsplit_set(cell, "|;,", -1);
     for (char **text = indexes; *text; text++) {
         int64_t index = 0;
-        if (!parse_count(g_strstrip(*text), gpus - 1, &index, error))
+        if (!parse_count(g_strstrip(*text), row->style, gpus - 1, &index, error))
             return false;
         workload->devices |= (uint64_t)1 << index;
     }

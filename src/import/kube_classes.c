@@ -98,7 +98,6 @@ static Gathered start_class(Kube *kube, const ClassKey *key, const Pod *pod, boo
         .role = template->is_system ? ROLE_SYSTEM
                 : expendable        ? ROLE_PLACEHOLDER
                                     : ROLE_DEMAND,
-        .preempts = !template->never_preempts && !expendable,
         .request_origins = g_hash_table_lookup(kube->origins, pod->template),
     };
     return (Gathered){key, pod, "", 0, class};
@@ -138,6 +137,18 @@ static GArray *gather(Kube *kube, Pool *keys, Id *class_of)
     return all;
 }
 
+static void mark_preemptors(GArray *classes)
+{
+    Gathered *all = (void *)classes->data;
+    int64_t highest_placeholder = INT64_MIN;
+    for (guint c = 0; c < classes->len; c++)
+        if (all[c].class.role == ROLE_PLACEHOLDER)
+            highest_placeholder = MAX(highest_placeholder, all[c].key->template.priority);
+    for (guint c = 0; c < classes->len; c++)
+        all[c].class.preempts = !all[c].key->template.never_preempts &&
+                                all[c].key->template.priority > highest_placeholder;
+}
+
 /* From the class's content alone, so that it is the same in the next dump. */
 static const char *with_suffix(Kube *kube, const Gathered *gathered)
 {
@@ -148,7 +159,7 @@ static const char *with_suffix(Kube *kube, const Gathered *gathered)
         request += random_mix(g_str_hash(draft_resources(kube->draft)[amount->resource].name) +
                               random_mix((uint64_t)amount->amount));
     g_string_printf(content, "%" G_GUINT64_FORMAT " %d %d", request,
-                    gathered->key->template.priority, class->preempts);
+                    gathered->key->template.priority, gathered->key->template.never_preempts);
     spec_describe_rules(class->spec, content);
     FOR_EACH (label, class->labels)
         text_join(content, "\n", "%s=%s", label->key, label->value);
@@ -192,8 +203,7 @@ static void mark_daemon(Gathered *all, Ids siblings)
 static void name_classes(Kube *kube, GArray *classes)
 {
     Gathered *all = (void *)classes->data;
-    g_autoptr(GHashTable) by_name =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    g_autoptr(GHashTable) by_name = ids_table_new();
     for (Id c = 0; c < (Id)classes->len; c++) {
         Ref owner = all[c].key->template.owner;
         owner.name = owner.name ? owner.name : all[c].first->name;
@@ -267,6 +277,7 @@ void kube_finish(Kube *kube)
     g_autoptr(Pool) keys = pool_new();
     g_autofree Id *class_of = g_new0(Id, kube->pods->len);
     g_autoptr(GArray) classes = gather(kube, keys, class_of);
+    mark_preemptors(classes);
     name_classes(kube, classes);
     warn_of_classes(kube, classes);
 

@@ -2,6 +2,7 @@
 #include "import/kube.h"
 
 #include "base/text.h"
+#include "fleet/label_index.h"
 
 #include <string.h>
 
@@ -138,19 +139,17 @@ static int64_t disruptions_allowed(const Budget *budget, int64_t covered)
 
 static void apply_budgets(Kube *kube, const GPtrArray *pods, Workload *workloads)
 {
-    g_autoptr(GHashTable) in_space =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-    for (Id w = 0; w < (Id)pods->len; w++)
-        APPEND(ids_under(in_space, ((const Pod *)pods->pdata[w])->template->owner.space), w);
+    g_autoptr(LabelIndex) index = label_index_new();
+    for (guint w = 0; kube->budgets->len && w < pods->len; w++) {
+        const Pod *pod = pods->pdata[w];
+        label_index_add(index, pod->template->owner.space, pod->labels);
+    }
 
     g_autofree bool *has_budget = g_new0(bool, pods->len);
     for (guint b = 0; b < kube->budgets->len; b++) {
         const Budget *budget = &g_array_index(kube->budgets, Budget, b);
-        const GArray *candidates = ids_under(in_space, budget->ref.space);
         g_autoptr(GArray) covered = ARRAY_OF(Id);
-        FOR_EACH (w, VIEW(Ids, candidates))
-            if (selector_matches(budget->selector, ((const Pod *)pods->pdata[*w])->labels, NULL))
-                APPEND(covered, *w);
+        label_index_find(index, budget->ref.space, budget->selector, covered);
         int64_t allowed = disruptions_allowed(budget, covered->len);
         FOR_EACH (w, VIEW(Ids, covered)) {
             /* The API server refuses to evict a pod that two budgets cover. */

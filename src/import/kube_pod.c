@@ -57,6 +57,12 @@ static void warn_of_pod(Kube *kube, Value spec, Ref ref, PodKind kind)
             warn(kube->draft->fleet->warnings, kube_name(kube, ref), "%s", warnings[i]);
 }
 
+static void warn_of_volumes(Kube *kube, Ref ref)
+{
+    warn(kube->draft->fleet->warnings, kube_name(kube, ref),
+         "the volumes of pending and what-if pods are not modelled, and may limit where they go");
+}
+
 static void read_priority(Kube *kube, Value spec, Template *template)
 {
     const char *name = value_text(AT(spec, "priorityClassName"), NULL);
@@ -100,6 +106,8 @@ static void add_pod(Kube *kube, Value object, Ref ref, Template template, Pod po
     pod.claims = read_claims(kube, spec_value);
     pod.hold = kube_own_hold(AT(object, "metadata"), spec_value, &template);
     warn_of_pod(kube, spec_value, ref, pod.kind);
+    if (pod.claims.count && (pod.kind == POD_ASKED || pod.kind == POD_PENDING))
+        warn_of_volumes(kube, ref);
 
     if (!g_hash_table_contains(kube->origins, pod.template)) {
         g_autoptr(GArray) list = ARRAY_OF(Label);
@@ -209,8 +217,7 @@ void kube_read_controller(Kube *kube, Value object, Ref ref)
         if (!template.json)
             value_reject(object, "it has no pod template");
         if (value_length(AT(spec, "volumeClaimTemplates")))
-            warn(kube->draft->fleet->warnings, kube_name(kube, ref),
-                 "the volumes of a what-if are not modelled, and may limit where it goes");
+            warn_of_volumes(kube, ref);
         add_pod(kube, template, ref, (Template){ref, .is_system = is_daemon}, pod);
         return;
     }

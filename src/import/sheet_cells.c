@@ -55,7 +55,7 @@ bool sheet_count(const Sheet *sheet, const Row *row, int64_t most, int64_t *coun
 {
     const char *cell = sheet_cell(sheet, row, FIELD_COUNT);
     *count = 1;
-    return !*cell || parse_count(cell, most, count, error) ||
+    return !*cell || parse_count(cell, row->style, most, count, error) ||
            sheet_fail_in(sheet, FIELD_COUNT, error);
 }
 

@@ -100,8 +100,10 @@ static const char *behind(const char *title, const char *prefix)
     size_t length = strlen(prefix);
     if (g_ascii_strncasecmp(title, prefix, length) != 0)
         return NULL;
-    title += length + strspn(title + length, " ");
-    return *title == ':' ? title + 1 + strspn(title + 1, " ") : NULL;
+    const char *colon = title + length;
+    while (*colon == ' ')
+        colon++;
+    return *colon == ':' ? colon + 1 + strspn(colon + 1, " ") : NULL;
 }
 
 /* A resource that is named in full, or NULL. */

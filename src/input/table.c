@@ -107,11 +107,18 @@ static void weigh_as_header(Splitter *splitter)
 {
     HeaderSearch *search = splitter->context;
     size_t known = 0;
-    for (guint i = 0; i < splitter->cells->len; i++)
-        known += search->visitor->knows(splitter->cells->pdata[i]);
-    if (known > search->best.known)
+    bool has_number = false;
+    for (guint i = 0; i < splitter->cells->len; i++) {
+        const char *cell = splitter->cells->pdata[i];
+        known += search->visitor->knows(cell);
+        has_number |= g_ascii_isdigit(*cell);
+    }
+    /* A row of data may hold words like "gpu" too, so the search ends where the numbers begin. */
+    if (has_number && search->best.known >= 2 && search->best.line < splitter->row_line)
+        splitter->stopped = true;
+    else if (known > search->best.known)
         search->best = (Layout){(char)csv_get_delim(&splitter->parser), splitter->row_line, known};
-    splitter->stopped = ++search->rows == HEADER_SEARCH_ROWS;
+    splitter->stopped |= ++search->rows == HEADER_SEARCH_ROWS;
 }
 
 static Layout find_header(Chunk start, const TableVisitor *visitor)

@@ -27,7 +27,8 @@ class BadInput(ProgramTest):
 
     def test_limits(self):
         huge = "x" * (17 << 20)
-        for content, cause in (("[" * 200000, "limit of 100"), ("a: " + "[" * 200000, "limit of 100"),
+        for content, cause in (("[" * 200000, "limit of 100"),
+                               ("a: " + "[" * 200000, "limit of 100"),
                                (f'["{huge}"]', "16 MiB"), (f"a: {huge}", "16 MiB")):
             self.assert_refused(["fit", self.write("big", content)], "big", cause)
         nodes = "name,count,cpu\na,1,4\n"
@@ -35,12 +36,14 @@ class BadInput(ProgramTest):
                              ((nodes, "name,count\na,15M\nb,15M\n"), "limit of 20,000,000"),
                              ((nodes + huge, ""), "16 MiB"),
                              (("name,gpu\nn,65\n", "name,gpu\nw,0.5\n"), "limit of 64"),
+                             (("name,gpu:a,gpu:b\nn,2,1\n", "name,gpu:a\nw,0.5\n"), "mixes types"),
                              ((nodes, "name,count,node,memory\nw,9,a,1Ei\n"), "too large")):
             self.assert_refused(["fit", *self.tables(*files)], ".csv", cause)
 
     def test_bad_usage(self):
         dump = self.dump(node("n"), pod("web-1", "n"), pod("webhook-1", "n"))
-        for flags, cause in ((["--shape", "cpu"], "KEY=VALUE"), (["--shape", "memory=8"], "no unit"),
+        for flags, cause in ((["--shape", "cpu"], "KEY=VALUE"),
+                             (["--shape", "memory=8"], "no unit"),
                              (["--shape", "cpus=1,colour=red"], '"colour" is not known'),
                              (["--effort", "-1"], "negative"), (["-o", "xml"], "table, json"),
                              (["--top", "1", "--top", "2"], "twice"), (["--nope"], "--help"),

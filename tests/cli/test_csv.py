@@ -44,7 +44,7 @@ class Inventories(ProgramTest):
                             ("requires=zone in (a, c)", 8), ("requires=gen>=6", 1),
                             ("requires=zone!=b,requires=node=a-2", 4), ("requires=!zone", 0),
                             ("res:fpga=0.5", 8), ("res:fpga=2", 2)):
-            got = self.ask("fit", "--nodes", self.write("n.csv", nodes), "--shape", "cpu=1," + shape)
+            got = self.ask("fit", "--nodes", self.write("n", nodes), "--shape", "cpu=1," + shape)
             self.assertEqual(got["classes"][0]["fits_now"], want, shape)
 
     def test_nothing_limits_a_class_with_no_requests(self):
@@ -56,6 +56,22 @@ class Inventories(ProgramTest):
         files = self.tables("name,count,memory,zone\na,2,1Pi,a\nb,1,1Ti,b\n",
                             "name,memory,spread\ntiny,1B,zone\n")
         self.assertEqual(self.classes(*files)["tiny"]["fits_now"], 2 * 2**40 + 1)
+
+    def test_whole_numbers_with_marks(self):
+        for row, want in (("w,2.000,250.000", (2, .25)), ('w,"2,000","1,500"', (2000, 1.5)),
+                          ("w;1.200;1.500", (1200, 1.5))):
+            header = "name;count;cpu_milli" if ";" in row else "name,count,cpu_milli"
+            got = self.classes(*self.tables(NODES, f"{header}\n{row}\n"))["w"]
+            self.assertEqual((got["pending"], got["requests"]["cpu"]), want)
+        self.assert_refused(["fit", *self.tables(NODES, "name;count\nw;2.000\n")], "write 2000 or")
+
+    def test_a_row_of_data_is_not_the_header(self):
+        files = self.tables("name,cpu,pool,role\ngpu,8,gpu,server\n", "name,cpu\nw,1\n")
+        self.assertEqual(self.classes(*files)["w"]["fits_now"], 8)
+
+    def test_running_shares_are_packed_where_they_can_be(self):
+        files = self.tables("name,gpu\nn,2\n", "name,count,node,gpu\nx,2,n,0.4\ny,4,n,0.3\n")
+        self.assertEqual(self.ask("fit", *files)["warnings"], [])
 
     def test_alibaba_s_columns(self):
         got = self.classes(*self.tables(
@@ -76,7 +92,7 @@ class Inventories(ProgramTest):
             self.assert_warned(["fit", *self.tables(nodes, workloads)], cause)
 
     def test_errors_name_the_place_and_the_cause(self):
-        for nodes, cause in (("title\n\nname,memory\r\nn,64\r\n", 'nodes.csv:4: memory: "64" has no'),
+        for nodes, cause in (("title\n\nname,memory\r\nn,64\r\n", ':4: memory: "64" has no unit'),
                              ('name,cpu\n"two\nlines",1\nn,x\n', "nodes.csv:4: cpu"),
                              ("name;cpu\nn;1.500\n", "write 1500 or 1.5000"),
                              ("name,cpu,cores\nn,1,1\n", "mean the same"),

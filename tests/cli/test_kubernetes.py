@@ -105,6 +105,14 @@ class Rules(ProgramTest):
             rule = spread("web", ZONE) | more
             self.assertEqual(self.fits(cluster, topologySpreadConstraints=[rule]), want, more)
 
+    def test_two_spreads_fill_evenly(self):
+        """The counts are those that kube-scheduler 1.34 bound."""
+        rules = [spread("web", ZONE), spread("web", HOST, 2)]
+        for zones, want in (((2, 3), 21), ((3, 3, 4), 55), ((10, 10, 11), 391)):
+            cluster = [node(f"n{z}-{i}", 16, {ZONE: str(z)})
+                       for z, size in enumerate(zones) for i in range(size)]
+            self.assertEqual(self.fits(cluster, topologySpreadConstraints=rules), want)
+
     def test_terminating_pods_count_for_affinity_but_not_for_spread(self):
         leaving = pod("web-1", "a", cpu=0, meta={"deletionTimestamp": "2026-01-01T00:00:00Z"})
         cluster = [node("a"), node("b", 0), leaving]
@@ -130,6 +138,15 @@ class Rules(ProgramTest):
         self.assertEqual(self.classes("dump.json"), {})
         counted = self.classes("dump.json", "--expendable-below", -10)
         self.assertEqual([c["fits_now"] for c in counted.values()], [0, 1])
+
+    def test_placeholders_in_rules_and_bounds(self):
+        cluster = [node(n, 2) for n in "ab"] + [pod(f"pause-{n}", n, priority=-5) for n in "ab"]
+        self.assertEqual(self.fits(cluster, priority=-1), 4)
+        near = {"podAffinity": {REQUIRED: [term("pause", HOST)]}}
+        self.assertEqual(self.fits(cluster, affinity=near, preemptionPolicy="Never"), 2)
+        web = self.classes(self.dump(*cluster, pod("web-1", cpu=2, preemptionPolicy="Never")))[WEB]
+        self.assertEqual(web["fits_now"], 0)
+        self.assertGreaterEqual(web["fits_at_most"], 1)
 
 
 class Moves(ProgramTest):
@@ -238,7 +255,8 @@ class Classes(ProgramTest):
         dump = self.dump(node("a", room={"nvidia.com/gpu": 2}), node("b", room={"amd.com/gpu": 1}),
                          pod("x-1", "a", containers=[container(**{"nvidia.com/gpu": 1})]))
         for shape, want in (("gpu=1", 2), ("amd.com/gpu=1", 1), ("gpu=0.4", 4)):
-            self.assertEqual(self.ask("fit", dump, "--shape", shape)["classes"][0]["fits_now"], want)
+            got, = self.classes(dump, "--shape", shape).values()
+            self.assertEqual(got["fits_now"], want)
 
     def test_what_is_not_modelled_is_warned_of(self):
         unready = node("m") | {"status": {"conditions": [{"type": "Ready", "status": "Unknown"}]}}
