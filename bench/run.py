@@ -18,7 +18,7 @@ BUILD = pathlib.Path(sys.argv[1])
 Command = list[Any]
 
 
-@dataclasses.dataclass
+@dataclasses.dataclass(order=True)
 class Run:
     cpu_s: float
     mib: float
@@ -38,7 +38,7 @@ def run_once(command: Command) -> Run:
 def fastest(*commands: Command) -> list[Run]:
     """The commands take turns, so that a busy spell slows them all."""
     rounds = [[run_once(command) for command in commands] for _ in range(ROUNDS)]
-    return [min(runs, key=lambda run: run.cpu_s) for runs in zip(*rounds)]
+    return [min(runs) for runs in zip(*rounds)]
 
 
 def fleetplan(*arguments: Any) -> Command:

@@ -244,6 +244,11 @@ static void warn_of_classes(Kube *kube, const GArray *classes)
         warn(warnings, NULL, "the Kubernetes input has no pods, so its nodes count as empty");
 }
 
+static int compare_nodes(gconstpointer a, gconstpointer b)
+{
+    return ORDER(((const Workload *)a)->node, ((const Workload *)b)->node);
+}
+
 static void add_workloads(Kube *kube, const Id *class_of, Id first_class)
 {
     Draft *draft = kube->draft;
@@ -269,6 +274,8 @@ static void add_workloads(Kube *kube, const Id *class_of, Id first_class)
     }
     if (bound->len)
         kube_apply_holds(kube, bound, &g_array_index(draft->workloads, Workload, first));
+    /* Searches walk the workloads of a node, which goes faster if they lie together. */
+    g_array_sort(draft->workloads, compare_nodes);
 }
 
 void kube_finish(Kube *kube)
