@@ -14,7 +14,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 find_package(PkgConfig REQUIRED)
 find_package(OpenMP REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0>=2.68 json-c>=0.15 yaml-0.1 zlib)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0>=2.68 json-c>=0.15 yaml-0.1 zlib
+                  cbc clp)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 # Contracted floating point would let the same seed give other results on other processors.

@@ -16,6 +16,7 @@ typedef struct {
     const char *const *manifests; /* Kubernetes workloads to ask about */
     const char *const *shapes;    /* workloads to ask about, such as "cpu=2,memory=8Gi" */
     int64_t expendable_below;     /* pods of a lower priority are placeholders; default 0 */
+    const char *const *catalogs;  /* CSV: the types of node that can be bought */
 } fp_load_options;
 
 #define FP_LOAD_OPTIONS_INIT                                                                       \

@@ -38,3 +38,15 @@ void array_make_set(GArray *array, GCompareFunc compare);
 /* A GArray of ids under each of some pointers. An empty one is added for a new key. */
 GHashTable *ids_table_new(void);
 GArray *ids_under(GHashTable *table, gconstpointer key);
+
+/* The same under an id, and a view that adds nothing. */
+static inline GArray *ids_for(GHashTable *table, Id key)
+{
+    return ids_under(table, GINT_TO_POINTER(key + 1));
+}
+
+static inline Ids ids_of(GHashTable *table, Id key)
+{
+    const GArray *ids = g_hash_table_lookup(table, GINT_TO_POINTER(key + 1));
+    return ids ? VIEW(Ids, ids) : (Ids){0};
+}

@@ -136,6 +136,51 @@ bool parse_number(const char *text, NumberStyle style, double *number, fp_error 
                  : to_double(text, decimal, number, error);
 }
 
+bool parse_percentage(const char *text, double *share, const char **rest, fp_error *error)
+{
+    Decimal decimal;
+    if (!parse_magnitude(text, NUMBER_POINTS, &decimal, rest, error))
+        return false;
+    *rest = skip_spaces(*rest);
+    if (**rest != '%')
+        return fail(error, "\"%s\" has no percent sign; write it like 30%%", text);
+    *rest = skip_spaces(*rest + 1);
+    decimal.exponent -= 2;
+    return to_double(text, decimal, share, error);
+}
+
+bool parse_duration(const char *text, double *seconds, fp_error *error)
+{
+    static const struct {
+        const char *names;
+        double seconds;
+    } spans[] = {{"ms", 1e-3},
+                 {"s sec second seconds", 1},
+                 {"m min minute minutes", 60},
+                 {"h hr hour hours", 3600},
+                 {"d day days", DAY_SECONDS},
+                 {"w wk week weeks", 7 * DAY_SECONDS},
+                 {"mo month months", 365.25 / 12 * DAY_SECONDS},
+                 {"q quarter quarters", 365.25 / 4 * DAY_SECONDS},
+                 {"y yr year years", 365.25 * DAY_SECONDS}};
+    Decimal decimal = {.digits = 1};
+    const char *rest = text;
+    if (!g_ascii_isalpha(*text) && !parse_magnitude(text, NUMBER_POINTS, &decimal, &rest, error))
+        return false;
+    if (!to_double(text, decimal, seconds, error))
+        return false;
+    /* A capital M could as well be months as minutes. */
+    g_autofree char *unit = g_ascii_strdown(text_equal(rest, "M") ? "?" : skip_spaces(rest), -1);
+    for (size_t i = 0; i < G_N_ELEMENTS(spans); i++) {
+        if (text_in(unit, spans[i].names)) {
+            *seconds *= spans[i].seconds;
+            return true;
+        }
+    }
+    return (!decimal.digits && !*unit) ||
+           fail(error, "\"%s\" is not a duration; write it like 90s, 5min, 12w or 6mo", text);
+}
+
 static const char *skip_currency(const char *p)
 {
     if (g_unichar_type(g_utf8_get_char_validated(p, -1)) == G_UNICODE_CURRENCY_SYMBOL)

@@ -40,6 +40,16 @@ bool parse_count(const char *text, NumberStyle style, int64_t most, int64_t *cou
 /* A number of 0 or more with no unit. */
 bool parse_number(const char *text, NumberStyle style, double *number, fp_error *error);
 
+/* A percentage, such as "30%", as a fraction. `rest` gets what follows it. */
+bool parse_percentage(const char *text, double *share, const char **rest, fp_error *error);
+
+enum {
+    DAY_SECONDS = 86400
+};
+
+/* Such as "90s", "5min", "12w" or "month", in seconds. A month is a twelfth of 365.25 days. */
+bool parse_duration(const char *text, double *seconds, fp_error *error);
+
 /* A price: a number with an optional currency sign or code. */
 bool parse_price(const char *text, NumberStyle style, double *price, fp_error *error);
 

@@ -93,10 +93,10 @@ static void index_lanes(Baseline *baseline)
 {
     for (Id l = 0; l < pool_count(baseline->lanes); l++) {
         const Lane *lane = pool_at(baseline->lanes, l);
-        APPEND(ids_under(baseline->lanes_in, GINT_TO_POINTER(lane->group + 1)), l);
-        if (g_hash_table_contains(baseline->groups_of, GINT_TO_POINTER(lane->reach + 1)))
+        APPEND(ids_for(baseline->lanes_in, lane->group), l);
+        if (ids_of(baseline->groups_of, lane->reach).count)
             continue;
-        GArray *groups = ids_under(baseline->groups_of, GINT_TO_POINTER(lane->reach + 1));
+        GArray *groups = ids_for(baseline->groups_of, lane->reach);
         for (Id g = 0; g < baseline->fleet->group_count; g++)
             if (!baseline->fleet->verdicts[lane->reach][g])
                 APPEND(groups, g);

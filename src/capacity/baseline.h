@@ -27,8 +27,8 @@ typedef struct {
     GArray *overfull;   /* open nodes whose workloads ask for more than there is */
     Pool *lanes, *requests;
     GArray *batches;
-    GHashTable *lanes_in;  /* by group + 1 */
-    GHashTable *groups_of; /* that a lane's reach may use, by reach + 1 */
+    GHashTable *lanes_in;  /* by group */
+    GHashTable *groups_of; /* that a lane's reach may use, by reach */
     Wide *load;            /* [lane][resource] */
     Wide *spare;           /* [group][resource] */
     bool limits_pods;
@@ -43,12 +43,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Baseline, baseline_free)
 static inline Ids ids_between(const GArray *ids, Id first, Id end)
 {
     return (Ids){end > first ? &g_array_index(ids, Id, first) : NULL, (size_t)(end - first)};
-}
-
-static inline Ids ids_of(GHashTable *table, Id id)
-{
-    const GArray *ids = g_hash_table_lookup(table, GINT_TO_POINTER(id + 1));
-    return ids ? VIEW(Ids, ids) : (Ids){0};
 }
 
 static inline Ids baseline_movable_of(const Baseline *baseline, Id class)

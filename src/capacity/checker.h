@@ -4,10 +4,12 @@
 #include "fleet/rule.h"
 
 typedef struct {
-    Id workload, from, to;
+    Id workload, from, to; /* a placement comes from NO_ID */
+    Id wave;               /* in a plan, from 1 */
 } Move;
 typedef LIST_OF(Move) Moves;
 
 /* Makes the moves on `state`. Fails at the first whose workload is not where the move says, may
- * not move, or is not admitted at that moment: a fault of ours, never of the input. */
+ * not move, is not admitted at that moment, or breaks a budget within its wave: a fault of ours,
+ * never of the input. */
 bool checker_replay(State *state, Moves moves, fp_error *error);

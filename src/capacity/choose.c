@@ -52,7 +52,7 @@ bool choose_nodes(const Fleet *fleet, const char *text, bool *chosen, fp_error *
 {
     g_autoptr(Pool) pool = pool_new();
     Selector selector;
-    if (!selector_parse(text, fleet->spellings, pool, &selector, error))
+    if (!selector_parse(text, fleet->loaded->spellings, pool, &selector, error))
         return false;
     bool any = false;
     for (Id n = 0; n < fleet->node_count; n++)
@@ -62,7 +62,7 @@ bool choose_nodes(const Fleet *fleet, const char *text, bool *chosen, fp_error *
 
 const char *choose_label(const Fleet *fleet, const char *key, fp_error *error)
 {
-    const char *spelled = spelled_topology(fleet->spellings, key);
+    const char *spelled = spelled_topology(fleet->loaded->spellings, key);
     if (!spelled)
         fail(error, "no node has the label \"%s\"", key);
     return spelled;

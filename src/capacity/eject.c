@@ -51,9 +51,10 @@ static double shortfall(const Mover *mover, Want want, const Request *in, const 
     return sum;
 }
 
-double eject_distance(const Mover *mover, Id node)
+double eject_distance(const Mover *mover, Id workload, Id node)
 {
-    return shortfall(mover, (Want){node, NO_ID, mover->worth[node] + 1}, NULL, NULL);
+    return shortfall(mover, (Want){node, workload, workload == NO_ID ? mover->worth[node] + 1 : 1},
+                     NULL, NULL);
 }
 
 static bool counts_in(const Class *class, Id tally)
@@ -82,9 +83,10 @@ static Id choose_evictee(Mover *mover, Want want, Stop stop)
     Id best = NO_ID;
     FOR_EACH_ON_NODE (w, mover->state, want.node) {
         mover->work--;
-        if (mover->touched[w] == mover->attempt || !rule_may_move(mover->state, w))
+        if (mover->touched[w] == mover->attempt || !mover_may_move(mover, w))
             continue;
-        double score = relief(mover, want, stop, lack, w) * (0.25 + random_share(&mover->random));
+        double score = relief(mover, want, stop, lack, w) * (0.25 + random_share(&mover->random)) /
+                       (0.25 + mover_cost_of(mover, w));
         if (score > best_score) {
             best = w;
             best_score = score;
@@ -130,29 +132,29 @@ Id eject_destination(Mover *mover, Id workload, const Scope *outside)
     return best;
 }
 
-/* Where a search stands, to judge or undo what follows. */
-typedef struct {
-    guint moves;
-    Wide total;
-} Standing;
-
-static Standing standing(const Mover *mover)
-{
-    return (Standing){mover->moves->len, mover->total};
-}
-
 /* Keeps the moves since then if they were all made and cost no worth. */
 static bool settle(Mover *mover, Standing before, bool made)
 {
     if (made && mover->total >= before.total)
         return true;
-    mover_undo_to(mover, before.moves);
+    mover_return(mover, before);
     return false;
+}
+
+/* A quick test, ahead of the fit rule, of whether a node could trade one request for another. */
+static bool has_amounts(const Mover *mover, Id node, const Request *in, const Request *out)
+{
+    const int64_t *free = state_free_on(mover->state, node);
+    FOR_EACH (amount, in->amounts)
+        if (amount->amount >
+            free[amount->resource] + amounts_find(out->amounts, (Id)amount->resource))
+            return false;
+    return true;
 }
 
 static bool swap(Mover *mover, Id a, Id b)
 {
-    Standing before = standing(mover);
+    Standing before = mover_standing(mover);
     Id node_a = mover->state->seats[a].node, node_b = mover->state->seats[b].node;
     return settle(mover, before, mover_move(mover, a, node_b) && mover_move(mover, b, node_a)) ||
            settle(mover, before, mover_move(mover, b, node_a) && mover_move(mover, a, node_b));
@@ -173,8 +175,8 @@ static bool trade(Mover *mover, Want want, Id w)
         FOR_EACH_ON_NODE (other, mover->state, n) {
             const Request *in = mover_request(mover, other);
             mover->work--;
-            if (mover->touched[other] == mover->attempt || !rule_may_move(mover->state, other) ||
-                shortfall(mover, want, in, out) >= lack)
+            if (mover->touched[other] == mover->attempt || !mover_may_move(mover, other) ||
+                !has_amounts(mover, n, out, in) || shortfall(mover, want, in, out) >= lack)
                 continue;
             int64_t gain = mover_worth_after(mover, want.node, in, out) - mover->worth[want.node];
             if (loss_on(mover, n, out, in) <= MAX(gain - 1, 0) && swap(mover, w, other))
@@ -187,19 +189,19 @@ static bool trade(Mover *mover, Want want, Id w)
 /* Moves a workload to a node, clearing its way first and winning back the node's worth after. */
 static bool chain_through(Mover *mover, Id w, Id node, int depth)
 {
-    Standing before = standing(mover);
+    Standing before = mover_standing(mover);
     int64_t worth = mover->worth[node], promised = mover->promised[node];
     mover->promised[node] = worth + 1;
     bool made = clear(mover, (Want){node, w, 1}, depth) && mover_move(mover, w, node);
     mover->promised[node] = worth;
-    made = made && clear(mover, (Want){node, NO_ID, worth}, depth);
+    made = made && (!worth || clear(mover, (Want){node, NO_ID, worth}, depth));
     mover->promised[node] = promised;
     return settle(mover, before, made);
 }
 
 static bool relocate(Mover *mover, Want want, Id w, int depth)
 {
-    Standing before = standing(mover);
+    Standing before = mover_standing(mover);
     Id to = eject_destination(mover, w, NULL);
     if (to != NO_ID) {
         /* A move that only shifts a copy's room to another node would be undone by the next. */
@@ -219,7 +221,8 @@ static bool relocate(Mover *mover, Want want, Id w, int depth)
     Ids nodes = mover_reachable(mover, w);
     for (int i = 0; i < CHAIN_TRIES && nodes.count; i++) {
         Id n = i == 0 && to != NO_ID ? to : random_pick(&mover->random, nodes);
-        if (n != want.node && !mover->promised[n] && rule_admits(mover->baseline->floor, w, n) &&
+        if (n != want.node && !mover->promised[n] &&
+            (!mover->baseline || rule_admits(mover->baseline->floor, w, n)) &&
             chain_through(mover, w, n, depth - 2))
             return true;
     }
@@ -245,11 +248,32 @@ static bool clear(Mover *mover, Want want, int depth)
 
 bool eject_for_gain(Mover *mover, Id node, int depth)
 {
-    Standing before = standing(mover);
+    Standing before = mover_standing(mover);
     before.total++;
     mover->attempt++;
     mover->promised[node] = mover->worth[node] + 1;
     bool made = clear(mover, (Want){node, NO_ID, mover->promised[node]}, depth);
     mover->promised[node] = 0;
     return settle(mover, before, made);
+}
+
+bool eject_for_workload(Mover *mover, Id workload, Id node, int depth)
+{
+    Standing before = mover_standing(mover);
+    mover->touched[workload] = ++mover->attempt;
+    mover->promised[node] = 1;
+    bool made = clear(mover, (Want){node, workload, 1}, depth) && mover_move(mover, workload, node);
+    mover->promised[node] = 0;
+    return settle(mover, before, made);
+}
+
+static int compare_candidates(gconstpointer a, gconstpointer b)
+{
+    return ORDER(((const Candidate *)a)->distance, ((const Candidate *)b)->distance);
+}
+
+void eject_sort(Mover *mover, GArray *candidates)
+{
+    g_array_sort(candidates, compare_candidates);
+    mover->work -= 4 * (int64_t)candidates->len;
 }

@@ -13,5 +13,17 @@ bool eject_for_gain(Mover *mover, Id node, int depth);
  * scope, only nodes outside the workload's domain. */
 Id eject_destination(Mover *mover, Id workload, const Scope *outside);
 
-/* How far a node is from one more copy of the target, in copies' worth of resources. */
-double eject_distance(const Mover *mover, Id node);
+/* The same, to put one workload on a node. */
+bool eject_for_workload(Mover *mover, Id workload, Id node, int depth);
+
+/* How far a node is from taking a workload, or with NO_ID one more copy of the target, in copies'
+ * worth of resources. */
+double eject_distance(const Mover *mover, Id workload, Id node);
+
+typedef struct {
+    double distance;
+    Id node;
+} Candidate;
+
+/* The nearest first. */
+void eject_sort(Mover *mover, GArray *candidates);

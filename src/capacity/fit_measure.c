@@ -4,12 +4,6 @@
 
 #include <omp.h>
 
-/* The search's budget at an effort of 1, in units of work. */
-enum {
-    WORK_PER_WORKLOAD = 1200,
-    LEAST_WORK = 12000000
-};
-
 /* One class that is measured, for itself and for any that no rule can tell from it. */
 typedef struct {
     ClassFit *fit;
@@ -97,7 +91,7 @@ static double urgency(const Task *task)
 static void share_out(const Fleet *fleet, double effort, Task *tasks, Id count)
 {
     double total = 0;
-    double budget = effort * MAX((double)WORK_PER_WORKLOAD * fleet->workload_count, LEAST_WORK);
+    double budget = (double)mover_budget(fleet, effort);
     for (Id t = 0; t < count; t++)
         total += urgency(&tasks[t]);
     for (Id t = 0; t < count; t++)
@@ -105,14 +99,14 @@ static void share_out(const Fleet *fleet, double effort, Task *tasks, Id count)
             urgency(&tasks[t]) > 0 ? 1 + (int64_t)(budget * urgency(&tasks[t]) / total) : 0;
 }
 
-static bool search_and_check(Mover *mover, State *witness, const Task *task, uint64_t seed,
-                             fp_error *error)
+static bool search_and_check(const Baseline *baseline, Mover *mover, State *witness,
+                             const Task *task, uint64_t seed, fp_error *error)
 {
     ClassFit *fit = task->fit;
     const Fleet *fleet = mover->fleet;
     const Class *class = &fleet->classes[fit->class];
-    g_auto(Bound) bound = bound_with_moves(mover->baseline, fit->class, fit->figures.fits_now);
-    mover_aim(mover, fit->class, random_stream(seed, (uint64_t)fit->class), task->work);
+    g_auto(Bound) bound = bound_with_moves(baseline, fit->class, fit->figures.fits_now);
+    mover_aim(mover, baseline, fit->class, random_stream(seed, (uint64_t)fit->class), task->work);
     Found found = search_moves(mover, &bound, fit->figures.fits_at_most);
 
     g_autofree Room *rooms = g_new(Room, fleet->node_count);
@@ -143,9 +137,9 @@ static bool search_all(const Baseline *baseline, const fp_fit_options *options, 
             fp_error fault;
             if (!tasks[t].work)
                 continue;
-            mover = mover ? mover : mover_new(baseline);
+            mover = mover ? mover : mover_new(baseline->start, NULL);
             witness = witness ? witness : state_copy(baseline->start, NULL);
-            if (search_and_check(mover, witness, &tasks[t], options->seed, &fault))
+            if (search_and_check(baseline, mover, witness, &tasks[t], options->seed, &fault))
                 continue;
 #pragma omp critical
             if (t < first_failure) {

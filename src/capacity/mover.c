@@ -1,17 +1,28 @@
 #include "capacity/mover.h"
 
+#include <math.h>
+
 enum {
-    MOVE_COST = 6,
-    JOURNAL_ENTRIES_PER_MOVE = 2
+    MOVE_WORK = 6,
+    WORK_PER_WORKLOAD = 1200,
+    LEAST_WORK = 12000000
 };
 
-Mover *mover_new(const Baseline *baseline)
+int64_t mover_budget(const Fleet *fleet, double effort)
 {
-    const Fleet *fleet = baseline->fleet;
+    return (int64_t)ceil(effort *
+                         MAX((double)WORK_PER_WORKLOAD * fleet->workload_count, LEAST_WORK));
+}
+
+Mover *mover_new(const State *start, State *state)
+{
+    const Fleet *fleet = start->fleet;
     Mover *mover = g_new(Mover, 1);
-    *mover = (Mover){.baseline = baseline,
+    *mover = (Mover){.start = start,
                      .fleet = fleet,
-                     .state = state_copy(baseline->start, NULL),
+                     .state = state ? state : state_copy(start, NULL),
+                     .most_paid = INT64_MAX,
+                     .listed = g_new(bool, fleet->node_count),
                      .target = NO_ID,
                      .useful = g_new0(int64_t, fleet->node_count),
                      .worth = g_new0(int64_t, fleet->node_count),
@@ -21,7 +32,9 @@ Mover *mover_new(const Baseline *baseline)
                      .favoured = ARRAY_OF(Id),
                      .promised = g_new0(int64_t, fleet->node_count),
                      .touched = g_new0(int64_t, fleet->workload_count)};
-    mover->first_mark = state_mark(mover->state);
+    for (Id n = 0; n < fleet->node_count; n++)
+        mover->listed[n] = mover->state->status[n] == NODE_OPEN;
+    state_mark(mover->state);
     return mover;
 }
 
@@ -34,6 +47,7 @@ void mover_free(Mover *mover)
     state_free(mover->state);
     g_array_unref(mover->moves);
     g_array_unref(mover->favoured);
+    g_free(mover->listed);
     g_free(mover->useful);
     g_free(mover->worth);
     g_free(mover->lid);
@@ -45,6 +59,8 @@ void mover_free(Mover *mover)
 
 static void appraise(Mover *mover, Id node)
 {
+    if (mover->target == NO_ID || node == NO_ID)
+        return;
     Room room = rule_room(mover->state, mover->target, node, LINKS_ALL & ~LINKS_COUPLING);
     int64_t worth = MIN(room.copies, mover->useful[node]);
     mover->total += worth - mover->worth[node];
@@ -59,10 +75,11 @@ void mover_refresh(Mover *mover)
         appraise(mover, n);
 }
 
-void mover_aim(Mover *mover, Id target, Random random, int64_t work)
+void mover_aim(Mover *mover, const Baseline *baseline, Id target, Random random, int64_t work)
 {
-    state_rollback(mover->state, mover->first_mark);
-    g_array_set_size(mover->moves, 0);
+    mover->target = NO_ID;
+    mover_return(mover, (Standing){0});
+    mover->baseline = baseline;
     g_array_set_size(mover->favoured, 0);
     mover->target = target;
     mover->random = random;
@@ -72,37 +89,61 @@ void mover_aim(Mover *mover, Id target, Random random, int64_t work)
     mover->work = work;
 }
 
+void mover_open(Mover *mover, Id node)
+{
+    state_set_status(mover->state, node, NODE_OPEN);
+    for (Id r = 0; !mover->listed[node] && r < mover->fleet->reach_count; r++)
+        if (mover->reachable[r] && !fleet_verdict(mover->fleet, r, node))
+            APPEND(mover->reachable[r], node);
+    mover->listed[node] = true;
+}
+
 bool mover_move(Mover *mover, Id workload, Id to)
 {
     State *state = mover->state;
     Id from = state->seats[workload].node;
     size_t mark = state_mark(state);
-    mover->work -= MOVE_COST;
-    state_remove(state, workload);
-    if (from == to || !rule_admits(state, workload, to)) {
+    mover->work -= MOVE_WORK;
+    if (from == to || !mover_may_move(mover, workload))
+        return false;
+    if (from != NO_ID)
+        state_remove(state, workload);
+    if (!rule_admits(state, workload, to)) {
         state_rollback(state, mark);
         return false;
     }
     state_place(state, workload, to, 0);
     APPEND(mover->moves, (Move){workload, from, to});
+    mover->cost += mover_cost_of(mover, workload);
+    mover->paid += !mover_is_new(mover, workload);
     appraise(mover, from);
     appraise(mover, to);
     return true;
 }
 
-void mover_undo_to(Mover *mover, guint count)
+Standing mover_standing(Mover *mover)
 {
-    state_rollback(mover->state, mover->first_mark + (size_t)count * JOURNAL_ENTRIES_PER_MOVE);
-    for (guint i = count; i < mover->moves->len; i++) {
+    return (Standing){mover->moves->len, state_mark(mover->state), mover->total, mover->cost,
+                      mover->paid};
+}
+
+void mover_return(Mover *mover, Standing standing)
+{
+    state_rollback(mover->state, standing.mark);
+    for (guint i = standing.moves; i < mover->moves->len; i++) {
         appraise(mover, g_array_index(mover->moves, Move, i).from);
         appraise(mover, g_array_index(mover->moves, Move, i).to);
-        mover->work -= MOVE_COST;
+        mover->work -= MOVE_WORK;
     }
-    g_array_set_size(mover->moves, count);
+    g_array_set_size(mover->moves, standing.moves);
+    mover->cost = standing.cost;
+    mover->paid = standing.paid;
 }
 
 int64_t mover_worth_after(const Mover *mover, Id node, const Request *in, const Request *out)
 {
+    if (mover->target == NO_ID)
+        return 0;
     const Class *target = &mover->fleet->classes[mover->target];
     int64_t worth = mover->lid[node];
     FOR_EACH (amount, target->spec->request.amounts) {
@@ -123,7 +164,7 @@ Ids mover_reachable(Mover *mover, Id workload)
     if (!mover->reachable[reach]) {
         mover->reachable[reach] = ARRAY_OF(Id);
         for (Id n = 0; n < mover->fleet->node_count; n++)
-            if (mover->state->status[n] == NODE_OPEN && !fleet_verdict(mover->fleet, reach, n))
+            if (mover->listed[n] && !fleet_verdict(mover->fleet, reach, n))
                 APPEND(mover->reachable[reach], n);
     }
     return VIEW(Ids, mover->reachable[reach]);

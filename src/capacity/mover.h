@@ -1,29 +1,41 @@
-/* A state under search: moves that can be undone, a budget of work, and a running sum of the
- * room that one class, the target, has on each node. */
+/* A state under search: moves that can be undone, their cost, and a budget of work. It may also
+ * keep a running sum of the room that one class, the target, has on each node. */
 #pragma once
 
 #include "base/random.h"
 #include "capacity/baseline.h"
 #include "capacity/checker.h"
 
+/* Where a search stands, to judge or undo what follows. */
 typedef struct {
-    const Baseline *baseline;
+    guint moves;
+    size_t mark;
+    Wide total;
+    double cost;
+    int64_t paid;
+} Standing;
+
+typedef struct {
     const Fleet *fleet;
+    const State *start;
+    const Baseline *baseline; /* of the start; only with a target */
     State *state;
     Random random;
     int64_t work; /* left; a unit is about one look at a node or a workload */
 
-    Id target;
+    Id target;       /* or NO_ID */
     int64_t *useful; /* by node: the most copies that are worth having there */
     int64_t *worth;  /* by node: the target's room, up to that */
     int64_t *lid;    /* by node: what it would be worth with resources to spare */
     Wide total;      /* of worth */
 
-    GArray *moves;
-    size_t first_mark;
+    GArray *moves; /* and placements, which come from NO_ID */
+    double cost;
+    int64_t paid, most_paid; /* moves of running workloads; new ones move for nothing */
 
     /* For ejection chains. */
     GArray **reachable; /* open nodes by reach, each listed when it is first needed */
+    bool *listed;       /* by node: it has been open, and so is in those lists */
     GArray *favoured;   /* nodes to which the relaxation sends workloads */
     int64_t *promised;  /* by node: copies that the chain in progress is making room for */
     int64_t *touched;   /* by workload: the last attempt that tried it */
@@ -31,22 +43,52 @@ typedef struct {
     Id sample; /* nodes to look at for a destination */
 } Mover;
 
-/* With a state of its own, equal to the baseline's. */
-Mover *mover_new(const Baseline *baseline);
+/* The work that a run may spend on searching, in proportion to the workloads. */
+int64_t mover_budget(const Fleet *fleet, double effort);
+
+/* It borrows `start`, and takes over `state`, or with NULL copies the start. */
+Mover *mover_new(const State *start, State *state);
 void mover_free(Mover *mover);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Mover, mover_free)
 
 /* Undoes all moves, and starts on a new target. */
-void mover_aim(Mover *mover, Id target, Random random, int64_t work);
+void mover_aim(Mover *mover, const Baseline *baseline, Id target, Random random, int64_t work);
 
 /* Works out every node's worth again, after `useful` or a rule across nodes has changed. */
 void mover_refresh(Mover *mover);
 
-/* Makes the move if it is legal. */
+/* Whether a workload did not run at the start, or its node has since been lost. */
+static inline bool mover_is_new(const Mover *mover, Id workload)
+{
+    Id node = mover->start->seats[workload].node;
+    return node == NO_ID || mover->state->status[node] >= NODE_LOST;
+}
+
+static inline bool mover_may_move(const Mover *mover, Id workload)
+{
+    if (mover_is_new(mover, workload))
+        return mover->fleet->workloads[workload].hold != HOLD_SYSTEM;
+    return mover->paid < mover->most_paid && rule_may_move(mover->state, workload);
+}
+
+static inline double mover_cost_of(const Mover *mover, Id workload)
+{
+    const Fleet *fleet = mover->fleet;
+    return mover_is_new(mover, workload)
+               ? 0
+               : fleet->classes[fleet->workloads[workload].class].move_cost;
+}
+
+/* Brings an absent node in. */
+void mover_open(Mover *mover, Id node);
+
+/* Moves or places a workload, if that is legal. */
 bool mover_move(Mover *mover, Id workload, Id to);
 
-/* Keeps only the first `count` moves. */
-void mover_undo_to(Mover *mover, guint count);
+Standing mover_standing(Mover *mover);
+
+/* Undoes every change to the state since then. A standing of zeros is the beginning. */
+void mover_return(Mover *mover, Standing standing);
 
 /* A node's worth if one request came and another left; either may be NULL. It is an estimate from
  * amounts alone, blind to devices and links. */

@@ -22,13 +22,38 @@ static void favour_arrivals(Mover *mover, const Relaxation *relaxation)
     }
 }
 
+static void follow_relaxation(Mover *mover, const Relaxation *relaxation)
+{
+    g_autoptr(Pool) lanes = pool_new();
+    g_autofree Wide *left = g_new(Wide, relaxation->departures->len);
+    FOR_EACH (departure, VIEW(Transfers, relaxation->departures))
+        left[pool_number(lanes, &departure->lane, sizeof(Lane))] = departure->amount;
+
+    g_autoptr(GArray) leavers = ARRAY_OF(Id);
+    FOR_EACH (w, VIEW(Ids, mover->baseline->movable)) {
+        Lane lane = {mover->fleet->workloads[*w].reach,
+                     mover->fleet->group_of[mover->state->seats[*w].node]};
+        guint l = (guint)pool_number(lanes, &lane, sizeof lane);
+        if (l < relaxation->departures->len && left[l]-- > 0)
+            APPEND(leavers, *w);
+    }
+    search_along_flow(mover, VIEW(Ids, leavers), relaxation->arrivals);
+}
+
+int64_t count_target(Mover *mover, G_GNUC_UNUSED const Objective *objective)
+{
+    g_autofree Room *rooms = g_new(Room, mover->fleet->node_count);
+    mover->work -= mover->fleet->node_count;
+    return count_copies(mover->state, mover->target, rooms).copies;
+}
+
 Found search_moves(Mover *mover, const Bound *bound, int64_t goal)
 {
     if (bound->relaxation && bound->relaxation->resource == IN_SLOTS && slots_are_equal(mover))
-        search_along_flow(mover, bound->relaxation);
+        follow_relaxation(mover, bound->relaxation);
     if (bound->relaxation)
         favour_arrivals(mover, bound->relaxation);
-    if (!search_is_small(mover->baseline))
+    if (!search_is_small(mover, mover->baseline->movable->len))
         return (Found){search_locally(mover, bound, goal), false};
 
     int64_t kept_back = mover->work / 4 * 3;
@@ -38,12 +63,13 @@ Found search_moves(Mover *mover, const Bound *bound, int64_t goal)
         return local;
 
     g_autoptr(GArray) local_moves = g_array_copy(mover->moves);
-    mover_undo_to(mover, 0);
+    mover_return(mover, (Standing){0});
     mover->work += kept_back;
-    Found thorough = search_exhaustively(mover, goal);
+    Found thorough = search_exhaustively(mover, VIEW(Ids, mover->baseline->movable),
+                                         &(Objective){count_target, goal});
     if (thorough.copies >= local.copies)
         return thorough;
-    mover_undo_to(mover, 0);
+    mover_return(mover, (Standing){0});
     FOR_EACH (move, VIEW(Moves, local_moves))
         mover_move(mover, move->workload, move->to);
     return local;

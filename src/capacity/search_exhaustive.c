@@ -1,29 +1,40 @@
+/* Dijkstra's method over the states of a small fleet. */
 #include "capacity/search.h"
 
 enum {
     MOST_MOVABLE = 20,
     MOST_OPEN_NODES = 32,
-    STATE_COST = 8
+    STATE_WORK = 12
 };
 
-/* How a state was first reached. States are numbered in that order, which is the queue's. */
+/* The cheapest known way to a state. */
 typedef struct {
     Id parent;
     Id workload, to;
+    double cost;
+    bool expanded;
 } Step;
 
 typedef struct {
     Mover *mover;
+    Ids movable;
+    Standing root;
     Pool *seen;
     GArray *steps;
-    Room *rooms;
-    int64_t best;
-    Id best_state;
+    GTree *queue; /* of Queued */
 } Walk;
 
-bool search_is_small(const Baseline *baseline)
+typedef struct {
+    double cost;
+    Id state;
+} Queued;
+
+bool search_is_small(const Mover *mover, size_t movable)
 {
-    return baseline->movable->len <= MOST_MOVABLE && baseline->open_nodes->len <= MOST_OPEN_NODES;
+    Id open = 0;
+    for (Id n = 0; n < mover->fleet->node_count; n++)
+        open += mover->state->status[n] == NODE_OPEN;
+    return movable <= MOST_MOVABLE && open <= MOST_OPEN_NODES;
 }
 
 /* Workloads of one class and reach are interchangeable. */
@@ -41,37 +52,42 @@ static int compare_positions(const void *left, const void *right)
     return order ? order : ORDER(a->devices, b->devices);
 }
 
-static void visit(Walk *walk, Step step)
+static int compare_queued(gconstpointer left, gconstpointer right, G_GNUC_UNUSED gpointer data)
+{
+    const Queued *a = left, *b = right;
+    return a->cost != b->cost ? ORDER(a->cost, b->cost) : ORDER(a->state, b->state);
+}
+
+static void reach_state(Walk *walk, Step step)
 {
     Mover *mover = walk->mover;
     Position positions[MOST_MOVABLE];
     size_t count = 0;
-    FOR_EACH (w, VIEW(Ids, mover->baseline->movable)) {
+    FOR_EACH (w, walk->movable) {
         const Workload *workload = &mover->fleet->workloads[*w];
         const Seat *seat = &mover->state->seats[*w];
         positions[count++] =
             (Position){workload->class, workload->reach, seat->node, 0, seat->devices};
     }
     qsort(positions, count, sizeof *positions, compare_positions);
-    mover->work -= STATE_COST;
-    Id number = pool_number(walk->seen, positions, count * sizeof *positions);
-    if (number < (Id)walk->steps->len)
-        return;
+    mover->work -= STATE_WORK;
 
-    APPEND(walk->steps, step);
-    mover->work -= mover->fleet->node_count;
-    int64_t copies = count_copies(mover->state, mover->target, walk->rooms).copies;
-    if (copies > walk->best) {
-        walk->best = copies;
-        walk->best_state = number;
-    }
+    Queued queued = {mover->cost, pool_number(walk->seen, positions, count * sizeof *positions)};
+    step.cost = queued.cost;
+    if (queued.state == (Id)walk->steps->len)
+        APPEND(walk->steps, step);
+    else if (step.cost < g_array_index(walk->steps, Step, queued.state).cost)
+        g_array_index(walk->steps, Step, queued.state) = step;
+    else
+        return;
+    g_tree_insert(walk->queue, g_memdup2(&queued, sizeof queued), NULL);
 }
 
 static void go_to(Walk *walk, Id state)
 {
     Step step = g_array_index(walk->steps, Step, state);
     if (step.parent == NO_ID) {
-        mover_undo_to(walk->mover, 0);
+        mover_return(walk->mover, walk->root);
         return;
     }
     go_to(walk, step.parent);
@@ -81,28 +97,42 @@ static void go_to(Walk *walk, Id state)
 static void expand(Walk *walk, Id state)
 {
     Mover *mover = walk->mover;
-    go_to(walk, state);
-    guint depth = mover->moves->len;
-    FOR_EACH (w, VIEW(Ids, mover->baseline->movable)) {
+    Standing here = mover_standing(mover);
+    FOR_EACH (w, walk->movable) {
         FOR_EACH (n, mover_reachable(mover, *w)) {
             if (mover_move(mover, *w, *n)) {
-                visit(walk, (Step){state, *w, *n});
-                mover_undo_to(mover, depth);
+                reach_state(walk, (Step){state, *w, *n});
+                mover_return(mover, here);
             }
         }
     }
 }
 
-Found search_exhaustively(Mover *mover, int64_t goal)
+Found search_exhaustively(Mover *mover, Ids movable, const Objective *objective)
 {
     g_autoptr(Pool) seen = pool_new();
     g_autoptr(GArray) steps = ARRAY_OF(Step);
-    g_autofree Room *rooms = g_new(Room, mover->fleet->node_count);
-    Walk walk = {mover, seen, steps, rooms, -1, 0};
-    visit(&walk, (Step){.parent = NO_ID});
-    Id next = 0;
-    while (next < (Id)steps->len && walk.best < goal && mover->work > 0)
-        expand(&walk, next++);
-    go_to(&walk, walk.best_state);
-    return (Found){walk.best, next == (Id)steps->len};
+    g_autoptr(GTree) queue = g_tree_new_full(compare_queued, NULL, g_free, NULL);
+    Walk walk = {mover, movable, mover_standing(mover), seen, steps, queue};
+    reach_state(&walk, (Step){.parent = NO_ID});
+
+    int64_t best = -1;
+    Id best_state = 0;
+    while (g_tree_nnodes(queue) && best < objective->goal && (mover->work > 0 || best < 0)) {
+        const Queued *first = g_tree_node_key(g_tree_node_first(queue));
+        Id state = first->state;
+        g_tree_remove(queue, first);
+        if (g_array_index(steps, Step, state).expanded)
+            continue;
+        g_array_index(steps, Step, state).expanded = true;
+        go_to(&walk, state);
+        int64_t score = objective->score(mover, objective);
+        if (score > best) {
+            best = score;
+            best_state = state;
+        }
+        expand(&walk, state);
+    }
+    go_to(&walk, best_state);
+    return (Found){best, !g_tree_nnodes(queue) && mover->most_paid == INT64_MAX};
 }

@@ -2,40 +2,12 @@
  * Every path of the flow ends in one, so what is left when none can be made is only cycles. */
 #include "capacity/search.h"
 
-typedef struct {
-    Mover *mover;
-    GHashTable *leaving; /* a GArray of workloads for each reach + 1 */
-} Schedule;
-
-static gpointer key_of(Id reach)
+static bool make_arrivals(Mover *mover, GArray *leavers, Ids nodes, Transfer *arrival)
 {
-    return GINT_TO_POINTER(reach + 1);
-}
-
-static void choose_leavers(Schedule *schedule, const Relaxation *relaxation)
-{
-    const Mover *mover = schedule->mover;
-    g_autoptr(Pool) lanes = pool_new();
-    g_autofree Wide *left = g_new(Wide, relaxation->departures->len);
-    FOR_EACH (departure, VIEW(Transfers, relaxation->departures))
-        left[pool_number(lanes, &departure->lane, sizeof(Lane))] = departure->amount;
-
-    FOR_EACH (w, VIEW(Ids, mover->baseline->movable)) {
-        Lane lane = {mover->fleet->workloads[*w].reach,
-                     mover->fleet->group_of[mover->state->seats[*w].node]};
-        guint l = (guint)pool_number(lanes, &lane, sizeof lane);
-        if (l < relaxation->departures->len && left[l]-- > 0)
-            APPEND(ids_under(schedule->leaving, key_of(lane.reach)), *w);
-    }
-}
-
-static bool make_arrivals(Schedule *schedule, Transfer *arrival)
-{
-    GArray *leavers = ids_under(schedule->leaving, key_of(arrival->lane.reach));
     Wide wanted = arrival->amount;
-    FOR_EACH (n, baseline_nodes_of(schedule->mover->baseline, arrival->lane.group)) {
+    FOR_EACH (n, nodes) {
         while (arrival->amount && leavers->len &&
-               mover_move(schedule->mover, g_array_index(leavers, Id, leavers->len - 1), *n)) {
+               mover_move(mover, g_array_index(leavers, Id, leavers->len - 1), *n)) {
             g_array_set_size(leavers, leavers->len - 1);
             arrival->amount--;
         }
@@ -45,20 +17,25 @@ static bool make_arrivals(Schedule *schedule, Transfer *arrival)
     return arrival->amount < wanted;
 }
 
-void search_along_flow(Mover *mover, const Relaxation *relaxation)
+void search_along_flow(Mover *mover, Ids leavers, GArray *arrivals)
 {
-    g_autoptr(GHashTable) leaving = ids_table_new();
-    g_autoptr(GArray) arrivals = g_array_copy(relaxation->arrivals);
-    Schedule schedule = {mover, leaving};
-    choose_leavers(&schedule, relaxation);
+    g_autoptr(GHashTable) of_reach = ids_table_new();
+    g_autoptr(GHashTable) in_group = ids_table_new();
+    FOR_EACH (w, leavers)
+        APPEND(ids_for(of_reach, mover->fleet->workloads[*w].reach), *w);
+    for (Id n = 0; n < mover->fleet->node_count; n++)
+        APPEND(ids_for(in_group, mover->fleet->group_of[n]), n);
 
-    /* This is linear and exact, so it is not held to the budget. */
+    /* This is exact, so it is not held to the budget. */
     int64_t work = mover->work;
+    g_autoptr(GArray) left = g_array_copy(arrivals);
     for (bool moved = true; moved;) {
         moved = false;
-        for (guint i = 0; i < arrivals->len; i++)
-            if (g_array_index(arrivals, Transfer, i).amount)
-                moved |= make_arrivals(&schedule, &g_array_index(arrivals, Transfer, i));
+        for (guint i = 0; i < left->len; i++) {
+            Transfer *arrival = &g_array_index(left, Transfer, i);
+            moved |= make_arrivals(mover, ids_for(of_reach, arrival->lane.reach),
+                                   ids_of(in_group, arrival->lane.group), arrival);
+        }
     }
     mover->work = work;
 }

@@ -23,13 +23,8 @@ typedef struct {
     int64_t goal;
     Room *rooms; /* of the latest count */
     int64_t latest, best;
-    guint best_moves;
+    Standing at_best;
 } Search;
-
-typedef struct {
-    double distance;
-    Id node;
-} Candidate;
 
 static void recount(Search *search)
 {
@@ -38,7 +33,7 @@ static void recount(Search *search)
     search->latest = count_copies(mover->state, mover->target, search->rooms).copies;
     if (search->latest > search->best) {
         search->best = search->latest;
-        search->best_moves = mover->moves->len;
+        search->at_best = mover_standing(mover);
     }
 }
 
@@ -60,11 +55,6 @@ static void write_off_surplus(Search *search)
     mover_refresh(mover);
 }
 
-static int compare_candidates(gconstpointer a, gconstpointer b)
-{
-    return ORDER(((const Candidate *)a)->distance, ((const Candidate *)b)->distance);
-}
-
 static bool could_gain(const Search *search, Id node)
 {
     const Mover *mover = search->mover;
@@ -78,10 +68,9 @@ static void run_pass(Search *search, int depth)
     for (Id n = 0; n < mover->fleet->node_count; n++) {
         /* Room that goes unused is not worth adding to. */
         if (could_gain(search, n) && mover->worth[n] <= search->rooms[n].copies)
-            APPEND(candidates, (Candidate){eject_distance(mover, n), n});
+            APPEND(candidates, (Candidate){eject_distance(mover, NO_ID, n), n});
     }
-    g_array_sort(candidates, compare_candidates);
-    mover->work -= 4 * (int64_t)candidates->len;
+    eject_sort(mover, candidates);
 
     Wide enough = mover->total + search->goal - search->latest;
     for (guint i = 0; i < candidates->len && mover->work > 0 && mover->total < enough; i++) {
@@ -126,12 +115,12 @@ static void move_linked_workloads(Search *search)
         Ids workloads = baseline_movable_of(mover->baseline, random_pick(&mover->random, classes));
         if (!workloads.count)
             continue;
-        guint moves = mover->moves->len;
+        Standing standing = mover_standing(mover);
         int64_t before = search->latest;
         empty_domain(mover, link, random_pick(&mover->random, workloads));
         recount(search);
         if (search->latest < before) {
-            mover_undo_to(mover, moves);
+            mover_return(mover, standing);
             recount(search);
         }
     }
@@ -144,9 +133,9 @@ static void stir(Search *search)
     for (size_t i = 0; i <= movable.count / 4 && mover->work > 0; i++) {
         Id w = random_pick(&mover->random, movable);
         Id to = eject_destination(mover, w, NULL);
-        Wide total = mover->total;
-        if (to != NO_ID && mover_move(mover, w, to) && mover->total < total)
-            mover_undo_to(mover, mover->moves->len - 1);
+        Standing before = mover_standing(mover);
+        if (to != NO_ID && mover_move(mover, w, to) && mover->total < before.total)
+            mover_return(mover, before);
     }
     recount(search);
 }
@@ -167,7 +156,7 @@ int64_t search_locally(Mover *mover, const Bound *bound, int64_t goal)
         if (search.best < goal)
             move_linked_workloads(&search);
         if (search.latest < search.best) {
-            mover_undo_to(mover, search.best_moves);
+            mover_return(mover, search.at_best);
             recount(&search);
         }
 
@@ -177,6 +166,6 @@ int64_t search_locally(Mover *mover, const Bound *bound, int64_t goal)
         else if (stalls)
             stir(&search);
     }
-    mover_undo_to(mover, search.best_moves);
+    mover_return(mover, search.at_best);
     return search.best;
 }

@@ -14,7 +14,10 @@ Draft *draft_new(void)
         [RESOURCE_PODS] = {"pods", DIMENSION_WHOLE, false},
     };
     Fleet *fleet = g_new(Fleet, 1);
-    *fleet = (Fleet){.pool = pool_new(), .spellings = spellings_new(), .warnings = warnings_new()};
+    *fleet = (Fleet){.loaded = fleet,
+                     .pool = pool_new(),
+                     .spellings = spellings_new(),
+                     .warnings = warnings_new()};
     Draft *draft = g_new(Draft, 1);
     *draft = (Draft){.fleet = fleet,
                      .pool = fleet->pool,

@@ -65,6 +65,13 @@ void request_describe(const Resource *resources, const Request *request, GString
     describe(resources, request->amounts, request, out);
 }
 
+bool parse_move_cost(const char *text, NumberStyle style, double *cost, fp_error *error)
+{
+    return parse_number(text, style, cost, error) &&
+           ((*cost >= 1e-3 && *cost <= 1e6) ||
+            fail(error, "the cost of a move is from 0.001 to 1000000, not %s", text));
+}
+
 const char *hold_describe(Hold hold)
 {
     static const char *const reasons[] = {

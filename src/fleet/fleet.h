@@ -15,6 +15,7 @@ enum {
     MOST_NODES = 1000000,
     MOST_WORKLOADS = 20000000,
     MOST_RESOURCES = 256,
+    MOST_OFFERS = 5000,
     MOST_SHARED_GPUS = 64, /* on one node, where any workload takes part of a device */
 };
 
@@ -42,6 +43,21 @@ typedef struct {
     double price;        /* NAN if unknown */
     bool cordoned;
 } Node;
+typedef LIST_OF(Node) Nodes;
+
+/* A row of a catalog. With no resources, it only prices the fleet's own nodes of that name. */
+typedef struct {
+    Node node;
+    int64_t most;
+} CatalogRow;
+typedef LIST_OF(CatalogRow) Catalog;
+
+/* How many of some workloads may be moving at once. */
+typedef struct {
+    const char *name;
+    int64_t allowed;
+} Budget;
+typedef LIST_OF(Budget) Budgets;
 
 typedef enum {
     ROLE_DEMAND,
@@ -119,6 +135,11 @@ typedef struct {
     int64_t running, pending;
     int64_t need;
     const char *need_reason;
+    double move_cost;
+    Labels all_labels;             /* of one of its pods, for choosing classes */
+    const char *autoscaler;        /* its name, or NULL */
+    int64_t autoscaler_room;       /* copies that it may still add, */
+    int64_t autoscaler_most;       /* up to this many */
     const Labels *request_origins; /* by resource name, which part of it sets the request */
 
     /* Filled when the fleet is built. */
@@ -141,7 +162,7 @@ typedef enum {
     HOLD_BUDGET,
 } Hold;
 
-/* One running copy. */
+/* One copy. Those that are yet to be placed have no node. */
 typedef struct {
     const char *name;           /* or NULL */
     const NodeAffinities *pins; /* where its volumes can be reached, or NULL */
@@ -149,7 +170,11 @@ typedef struct {
     Id class, node;
     Id reach; /* its class's, narrowed by its pins; filled when the fleet is built */
     Hold hold;
+    int32_t budget; /* from 1; 0 for none */
 } Workload;
+typedef LIST_OF(Workload) Workloads;
+
+#define HOSTNAME_KEY "kubernetes.io/hostname"
 
 /* The static half of the fit rule, as a mask. */
 typedef enum {
@@ -159,6 +184,7 @@ typedef enum {
 } Verdict;
 
 struct fp_fleet {
+    const Fleet *loaded; /* itself, or the one that it was derived from: that has the spellings */
     Pool *pool;
     Spellings *spellings;
     Warnings *warnings;
@@ -170,6 +196,8 @@ struct fp_fleet {
     Class *classes;
     Workload *workloads;
     Id resource_count, node_count, class_count, workload_count;
+    Budgets budgets;
+    Catalog catalog;
     bool has_placeholders;
     bool shares_gpus;
     bool autoscaled;
@@ -214,5 +242,8 @@ bool class_has_requests(const Class *class);
 /* "2 cpu, 8Gi, 1 gpu" */
 void amounts_describe(const Resource *resources, Amounts amounts, GString *out);
 void request_describe(const Resource *resources, const Request *request, GString *out);
+
+/* From a thousandth to a million. */
+bool parse_move_cost(const char *text, NumberStyle style, double *cost, fp_error *error);
 
 const char *hold_describe(Hold hold);

@@ -40,7 +40,7 @@ static inline bool rule_may_move(const State *state, Id workload)
 {
     Id node = state->seats[workload].node;
     return state->fleet->workloads[workload].hold == HOLD_NONE && node != NO_ID &&
-           state->status[node] == NODE_OPEN;
+           state->status[node] <= NODE_DRAINING;
 }
 
 /* Copies that resources alone allow. */

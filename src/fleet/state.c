@@ -69,16 +69,28 @@ State *state_today(const Fleet *fleet)
     return state;
 }
 
-State *state_copy(const State *other, bool (*keep)(const State *other, Id workload))
+static State *copy_onto(const Fleet *fleet, const State *other, bool (*keep)(const State *, Id))
 {
-    State *state = state_empty(other->fleet);
-    for (Id n = 0; n < other->fleet->node_count; n++)
-        if (other->status[n] != NODE_OPEN)
-            state_set_status(state, n, other->status[n]);
+    State *state = state_empty(fleet);
+    for (Id n = 0; n < fleet->node_count; n++) {
+        NodeStatus status = n < other->fleet->node_count ? other->status[n] : NODE_ABSENT;
+        if (status != NODE_OPEN)
+            state_set_status(state, n, status);
+    }
     for (Id w = 0; w < other->fleet->workload_count; w++)
         if (other->seats[w].node != NO_ID && (!keep || keep(other, w)))
             state_place(state, w, other->seats[w].node, other->seats[w].devices);
     return state;
+}
+
+State *state_copy(const State *other, bool (*keep)(const State *other, Id workload))
+{
+    return copy_onto(other->fleet, other, keep);
+}
+
+State *state_extend(const State *other, const Fleet *derived)
+{
+    return copy_onto(derived, other, NULL);
 }
 
 void state_free(State *state)

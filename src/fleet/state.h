@@ -7,9 +7,10 @@
 
 typedef enum {
     NODE_OPEN,
-    NODE_CLOSED, /* takes nothing new, but it and its workloads count as before */
-    NODE_LOST,   /* empty and tainted, but still a member of its domains */
-    NODE_ABSENT, /* empty and no part of the fleet: deleted, or not yet bought */
+    NODE_DRAINING, /* takes nothing new, and its workloads may leave */
+    NODE_CLOSED,   /* takes nothing new, but it and its workloads count as before */
+    NODE_LOST,     /* empty and tainted, but still a member of its domains */
+    NODE_ABSENT,   /* empty and no part of the fleet: deleted, or not yet bought */
 } NodeStatus;
 
 /* Where one workload is. Those of a node form a list. */
@@ -42,6 +43,9 @@ State *state_today(const Fleet *fleet);
 
 /* Another state's nodes, with the workloads that `keep` accepts, or all for NULL. */
 State *state_copy(const State *other, bool (*keep)(const State *other, Id workload));
+
+/* The same state over a fleet that was derived from its own. The added nodes are absent. */
+State *state_extend(const State *other, const Fleet *derived);
 
 void state_free(State *state);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(State, state_free)

@@ -32,6 +32,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inventory, inventory_free)
 
 bool inventory_read_nodes(Inventory *inventory, const char *path, fp_error *error);
 
+bool inventory_read_catalog(Inventory *inventory, const char *path, fp_error *error);
+
 Sheet inventory_sheet(const Inventory *inventory, SheetKind kind);
 
 /* These need every node to be in the draft. */

@@ -7,17 +7,24 @@
 typedef struct {
     Inventory *inventory;
     Sheet sheet;
+    GArray *catalog;
+    bool has_resources;
 } Reader;
 
 static bool read_header(void *context, const Row *header, fp_error *error)
 {
-    Sheet *sheet = &((Reader *)context)->sheet;
+    Reader *reader = context;
+    Sheet *sheet = &reader->sheet;
     if (!sheet_read_header(sheet, header, error))
         return false;
     for (size_t i = 0; i < sheet->column_count; i++)
-        if (sheet->columns[i].field == FIELD_RESOURCE)
-            return true;
-    return fail(error, "the header has no resource, such as cpu, memory_gib or gpu");
+        reader->has_resources |= sheet->columns[i].field == FIELD_RESOURCE;
+    if (reader->catalog && sheet->column_of[FIELD_COUNT] >= 0)
+        warn(sheet->draft->fleet->warnings, NULL,
+             "%s: a catalog's count is not used; the most that can be had goes under max",
+             header->file);
+    return reader->has_resources || (reader->catalog && sheet->column_of[FIELD_PRICE] >= 0) ||
+           fail(error, "the header has no resource, such as cpu, memory_gib or gpu");
 }
 
 static Labels read_labels(const Sheet *sheet, const Row *row)
@@ -47,17 +54,18 @@ static Labels read_labels(const Sheet *sheet, const Row *row)
     return labels_intern(draft->pool, labels);
 }
 
-static bool read_node(const Sheet *sheet, const Row *row, Node *node, fp_error *error)
+static bool read_node(const Reader *reader, const Row *row, Node *node, fp_error *error)
 {
+    const Sheet *sheet = &reader->sheet;
     g_autoptr(GArray) amounts = ARRAY_OF(Amount);
     if (!sheet_amounts(sheet, row, amounts, error))
         return false;
-    if (!amounts->len)
+    if (!amounts->len && reader->has_resources)
         return fail(error, "this row has no resources; fill them in, or remove the row");
     bool limits_pods = false;
     FOR_EACH (amount, VIEW(Amounts, amounts))
         limits_pods |= amount->resource == RESOURCE_PODS;
-    if (!limits_pods)
+    if (!limits_pods && reader->has_resources)
         APPEND(amounts, (Amount){RESOURCE_PODS, MOST_AMOUNT});
 
     *node = (Node){.labels = read_labels(sheet, row), .price = NAN};
@@ -66,6 +74,28 @@ static bool read_node(const Sheet *sheet, const Row *row, Node *node, fp_error *
         return sheet_fail_in(sheet, FIELD_PRICE, error);
     return draft_amounts(sheet->draft, amounts, &node->allocatable, error) &&
            sheet_taints(sheet, row, FIELD_TAINTS, &node->taints, error);
+}
+
+static bool read_offer(const Reader *reader, const Row *row, const char *name, fp_error *error)
+{
+    const Sheet *sheet = &reader->sheet;
+    CatalogRow offer = {.most = MOST_NODES};
+    const char *most = sheet_cell(sheet, row, FIELD_MAX);
+    if (reader->catalog->len == MOST_OFFERS)
+        return fail(error, "more types than the limit of %d", MOST_OFFERS);
+    if (*most && !parse_count(most, row->style, MOST_NODES, &offer.most, error))
+        return sheet_fail_in(sheet, FIELD_MAX, error);
+    if (!read_node(reader, row, &offer.node, error))
+        return false;
+    if (sheet->column_of[FIELD_PRICE] >= 0 && isnan(offer.node.price))
+        return fail(error, "%s has no price; give it one, or remove the row", name);
+    if (amounts_find(offer.node.allocatable, RESOURCE_GPU) % MILLI)
+        return fail(error, "a node has a whole number of GPUs");
+    offer.node.name = offer.node.type = name;
+    FOR_EACH (label, offer.node.labels)
+        spellings_learn(sheet->draft->fleet->spellings, *label);
+    APPEND(reader->catalog, offer);
+    return true;
 }
 
 static bool read_row(void *context, const Row *row, fp_error *error)
@@ -82,10 +112,12 @@ static bool read_row(void *context, const Row *row, fp_error *error)
                            : pool_printf(draft->pool, "row%" G_GINT64_FORMAT, inventory->rows);
     if (!*name)
         return fail(error, "this row has no name; give it one, or remove it if it is a total");
+    if (((Reader *)context)->catalog)
+        return read_offer(context, row, name, error);
     Node node = {0};
     int64_t count = 0;
     if (!sheet_count(sheet, row, MOST_NODES, &count, error) ||
-        !draft_expect_nodes(draft, count, error) || !read_node(sheet, row, &node, error))
+        !draft_expect_nodes(draft, count, error) || !read_node(context, row, &node, error))
         return false;
 
     Run run = {(Id)draft->nodes->len, (Id)count};
@@ -106,4 +138,19 @@ bool inventory_read_nodes(Inventory *inventory, const char *path, fp_error *erro
     TableVisitor visitor = {sheet_knows, "name,count,cpu,memory_gib", read_header, read_row,
                             &reader};
     return table_read(path, &visitor, error);
+}
+
+bool inventory_read_catalog(Inventory *inventory, const char *path, fp_error *error)
+{
+    Fleet *fleet = inventory->draft->fleet;
+    g_autoptr(GArray) catalog = ARRAY_OF(CatalogRow);
+    g_array_append_vals(catalog, fleet->catalog.items, (guint)fleet->catalog.count);
+    Reader reader = {inventory, inventory_sheet(inventory, SHEET_CATALOG), catalog};
+    TableVisitor visitor = {sheet_knows, "name,price,cpu,memory_gib", read_header, read_row,
+                            &reader};
+    if (!table_read(path, &visitor, error))
+        return false;
+    bool is_empty = catalog->len == fleet->catalog.count;
+    fleet->catalog = POOL_LIST(Catalog, fleet->pool, catalog);
+    return !is_empty || fail(error, "%s: it lists no types", path);
 }

@@ -96,6 +96,7 @@ static Id add_class(const Reader *reader, const char *name, const Spec *spec)
                                    .spec = spec,
                                    .asked = reader->asked,
                                    .preempts = true,
+                                   .move_cost = 1,
                                    .need_reason = "pending"});
     if (!reader->by_shape && !reader->asked)
         warn_of_lookalike(inventory, name);
@@ -230,6 +231,10 @@ static bool read_row(void *context, const Row *row, fp_error *error)
         !class_of_row(reader, row, &class, error) ||
         !find_nodes(reader->inventory, sheet_cell(sheet, row, FIELD_NODE), &nodes, error))
         return false;
+    const char *cost = sheet_cell(sheet, row, FIELD_MOVE_COST);
+    if (*cost &&
+        !parse_move_cost(cost, row->style, &draft_class(sheet->draft, class)->move_cost, error))
+        return sheet_fail_in(sheet, FIELD_MOVE_COST, error);
     if (nodes.count)
         return add_running(reader, row, class, nodes, count, error);
     Class *waiting = draft_class(sheet->draft, class);

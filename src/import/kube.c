@@ -22,7 +22,7 @@ Kube *kube_new(Draft *draft, int64_t expendable_below)
                    .pool = draft->pool,
                    .expendable_below = expendable_below,
                    .pods = ARRAY_OF(Pod),
-                   .budgets = ARRAY_OF(Budget),
+                   .budgets = ARRAY_OF(BudgetObject),
                    .facts = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                    .origins = g_hash_table_new(NULL, NULL),
                    .kindless = g_ptr_array_new_with_free_func(piece_free)};
@@ -89,6 +89,7 @@ static void read_autoscaler(Kube *kube, Value object, Ref ref)
     Value target = AT(object, "spec", "scaleTargetRef");
     Facts *facts = kube_facts(kube, kube_ref(kube, ref.space, value_text(AT(target, "kind"), ""),
                                              value_text(AT(target, "name"), "")));
+    facts->hpa = kube_name(kube, ref);
     facts->hpa_max = MAX(facts->hpa_max, value_integer(AT(object, "spec", "maxReplicas"), 0));
 }
 

@@ -33,6 +33,7 @@ typedef struct {
     Labels labels;
     Texts claims;
     int64_t copies;
+    double move_cost;
     PodKind kind;
     Hold hold;
 } Pod;
@@ -42,12 +43,13 @@ typedef struct {
     Selector selector;
     int64_t allowed; /* by its status, or -1 with none */
     const char *min_available, *max_unavailable;
-} Budget;
+} BudgetObject;
 
 /* What is known of an object, whatever its kind. */
 typedef struct {
     const Ref *owner;
-    Labels labels;       /* of a namespace */
+    Labels labels; /* of a namespace */
+    const char *hpa;
     int64_t hpa_max;     /* of the autoscaler that targets it */
     int64_t surge;       /* of a Deployment's rollout */
     const char *volume;  /* of a claim */

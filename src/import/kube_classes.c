@@ -95,6 +95,7 @@ static Gathered start_class(Kube *kube, const ClassKey *key, const Pod *pod, boo
         .labels = key->labels,
         .space_labels = namespace_labels(kube, template->owner.space, namespaces_read),
         .spec = template->spec,
+        .all_labels = pod->labels,
         .role = template->is_system ? ROLE_SYSTEM
                 : expendable        ? ROLE_PLACEHOLDER
                                     : ROLE_DEMAND,
@@ -108,6 +109,7 @@ static void add_to_class(Gathered *gathered, const Pod *pod)
     Class *class = &gathered->class;
     class->running += pod->kind == POD_BOUND;
     class->pending += pod->kind == POD_BOUND ? 0 : pod->copies;
+    class->move_cost = MAX(class->move_cost, pod->move_cost);
     class->daemon |= pod->kind == POD_DAEMON;
     gathered->staying += pod->kind == POD_BOUND && pod->hold != HOLD_TERMINATING;
     if (g_strcmp0(pod->created, gathered->newest) > 0)
@@ -182,6 +184,9 @@ static void set_need(Kube *kube, Gathered *all, Ids siblings)
     }
     const Facts *facts = kube_facts(kube, newest->key->template.owner);
     int64_t growth = facts->hpa_max - copies;
+    newest->class.autoscaler = facts->hpa;
+    newest->class.autoscaler_room = MAX(growth, 0);
+    newest->class.autoscaler_most = facts->hpa_max;
     if (MAX(growth, facts->surge) > 0) {
         newest->class.need += MAX(growth, facts->surge);
         newest->class.need_reason = growth >= facts->surge ? "hpa" : "surge";

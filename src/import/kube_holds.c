@@ -97,10 +97,10 @@ void kube_read_volume(Kube *kube, Value object, Ref ref)
 void kube_read_budget(Kube *kube, Value object, Ref ref)
 {
     Value spec = AT(object, "spec");
-    Budget budget = {ref, kube_selector(kube, AT(spec, "selector")),
-                     value_integer(AT(object, "status", "disruptionsAllowed"), -1),
-                     pool_text(kube->pool, value_text(AT(spec, "minAvailable"), "0")),
-                     pool_text(kube->pool, value_text(AT(spec, "maxUnavailable"), "100%"))};
+    BudgetObject budget = {ref, kube_selector(kube, AT(spec, "selector")),
+                           value_integer(AT(object, "status", "disruptionsAllowed"), -1),
+                           pool_text(kube->pool, value_text(AT(spec, "minAvailable"), "0")),
+                           pool_text(kube->pool, value_text(AT(spec, "maxUnavailable"), "100%"))};
     if (kube_scaled(budget.min_available, 1) < 0 || kube_scaled(budget.max_unavailable, 1) < 0)
         value_reject(spec, "minAvailable and maxUnavailable are numbers or percentages");
     if (budget.selector.count || !value_is(AT(object, "apiVersion"), "policy/v1beta1"))
@@ -129,7 +129,7 @@ static void apply_volumes(Kube *kube, const Pod *pod, Workload *workload)
 }
 
 /* A budget from a manifest has no status, so its spec is applied to the pods that it covers. */
-static int64_t disruptions_allowed(const Budget *budget, int64_t covered)
+static int64_t disruptions_allowed(const BudgetObject *budget, int64_t covered)
 {
     if (budget->allowed >= 0)
         return budget->allowed;
@@ -145,19 +145,21 @@ static void apply_budgets(Kube *kube, const GPtrArray *pods, Workload *workloads
         label_index_add(index, pod->template->owner.space, pod->labels);
     }
 
-    g_autofree bool *has_budget = g_new0(bool, pods->len);
+    g_autoptr(GArray) budgets = ARRAY_OF(Budget);
     for (guint b = 0; b < kube->budgets->len; b++) {
-        const Budget *budget = &g_array_index(kube->budgets, Budget, b);
+        const BudgetObject *budget = &g_array_index(kube->budgets, BudgetObject, b);
         g_autoptr(GArray) covered = ARRAY_OF(Id);
         label_index_find(index, budget->ref.space, budget->selector, covered);
         int64_t allowed = disruptions_allowed(budget, covered->len);
+        APPEND(budgets, (Budget){kube_name(kube, budget->ref), MAX(allowed, 0)});
         FOR_EACH (w, VIEW(Ids, covered)) {
             /* The API server refuses to evict a pod that two budgets cover. */
-            if (workloads[*w].hold == HOLD_NONE && (allowed <= 0 || has_budget[*w]))
+            if (workloads[*w].hold == HOLD_NONE && (allowed <= 0 || workloads[*w].budget))
                 workloads[*w].hold = HOLD_BUDGET;
-            has_budget[*w] = true;
+            workloads[*w].budget = (int32_t)budgets->len;
         }
     }
+    kube->draft->fleet->budgets = POOL_LIST(Budgets, kube->pool, budgets);
 }
 
 void kube_apply_holds(Kube *kube, const GPtrArray *pods, Workload *workloads)

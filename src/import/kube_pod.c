@@ -90,6 +90,16 @@ static Texts read_claims(Kube *kube, Value spec)
     return texts_intern(kube->pool, claims);
 }
 
+static double read_move_cost(Value annotation)
+{
+    double cost = 1;
+    fp_error error;
+    if (annotation.json &&
+        !parse_move_cost(value_text(annotation, "1"), NUMBER_POINTS, &cost, &error))
+        value_reject(annotation, "%s", error.message);
+    return cost;
+}
+
 /* `object` is a pod or a pod template. `pod` has its kind, name, labels and copies already. */
 static void add_pod(Kube *kube, Value object, Ref ref, Template template, Pod pod)
 {
@@ -103,6 +113,7 @@ static void add_pod(Kube *kube, Value object, Ref ref, Template template, Pod po
     read_priority(kube, spec_value, &template);
     template.spec = POOL_VALUE(kube->pool, spec);
     pod.template = POOL_VALUE(kube->pool, template);
+    pod.move_cost = read_move_cost(AT(object, "metadata", "annotations", "fleetplan/move-cost"));
     pod.claims = read_claims(kube, spec_value);
     pod.hold = kube_own_hold(AT(object, "metadata"), spec_value, &template);
     warn_of_pod(kube, spec_value, ref, pod.kind);

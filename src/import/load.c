@@ -7,7 +7,7 @@
 static bool name_sources(const fp_load_options *options, Draft *draft, fp_error *error)
 {
     const char *const *const lists[] = {options->dumps, options->nodes, options->workloads,
-                                        options->manifests};
+                                        options->manifests, options->catalogs};
     g_autoptr(GString) names = g_string_new(NULL);
     int from_stdin = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
@@ -34,6 +34,9 @@ static bool read_sources(const fp_load_options *options, Inventory *inventory, f
             return false;
     FOR_EACH_TEXT (path, options->nodes)
         if (!inventory_read_nodes(inventory, *path, error))
+            return false;
+    FOR_EACH_TEXT (path, options->catalogs)
+        if (!inventory_read_catalog(inventory, *path, error))
             return false;
     kube_finish(kube);
     FOR_EACH_TEXT (path, options->workloads)

@@ -7,6 +7,7 @@
 typedef enum {
     SHEET_NODES = 1,
     SHEET_WORKLOADS = 2,
+    SHEET_CATALOG = 4 | SHEET_NODES,
 } SheetKind;
 
 typedef enum {
@@ -15,7 +16,9 @@ typedef enum {
     FIELD_PRICE,
     FIELD_TAINTS,
     FIELD_NODE,
+    FIELD_MAX,
     FIELD_MOVABLE,
+    FIELD_MOVE_COST,
     FIELD_DEVICES,
     FIELD_GPU_SHARE,
     FIELD_GPU_MODELS,

@@ -6,7 +6,8 @@
 #include <string.h>
 
 enum {
-    BOTH = SHEET_NODES | SHEET_WORKLOADS
+    BOTH = SHEET_NODES | SHEET_WORKLOADS,
+    ONLY_CATALOG = SHEET_CATALOG & ~SHEET_NODES
 };
 
 /* Where two columns could be the name, the earlier entry wins and the other is a plain column. */
@@ -18,15 +19,19 @@ static const struct {
     {FIELD_NAME, BOTH, "name"},
     {FIELD_NAME, SHEET_NODES, "sn hostname nodename servername machinename"},
     {FIELD_NAME, SHEET_NODES, "node host server machine"},
+    {FIELD_NAME, ONLY_CATALOG, "type instancetype machinetype nodetype servertype sku"},
+    {FIELD_MAX, ONLY_CATALOG, "max maximum maxcount limit"},
     {FIELD_NAME, SHEET_WORKLOADS, "workload workloadname class classname jobname podname vmname"},
     {FIELD_NAME, SHEET_WORKLOADS, "job pod vm app application service deployment"},
     {FIELD_COUNT, BOTH, "count quantity qty instances"},
     {FIELD_COUNT, SHEET_NODES, "nodes servers hosts machines nodecount servercount numnodes"},
     {FIELD_COUNT, SHEET_WORKLOADS, "replicas copies replicacount"},
     {FIELD_PRICE, SHEET_NODES, "price cost unitprice unitcost priceusd costusd priceeur costeur"},
+    {FIELD_PRICE, SHEET_NODES, "priceperhour costperhour hourlyprice pricepermonth monthlyprice"},
     {FIELD_TAINTS, SHEET_NODES, "taints taint"},
     {FIELD_NODE, SHEET_WORKLOADS, "node nodename host hostname server"},
     {FIELD_MOVABLE, SHEET_WORKLOADS, "movable moveable"},
+    {FIELD_MOVE_COST, SHEET_WORKLOADS, "movecost"},
     {FIELD_DEVICES, SHEET_WORKLOADS, "devices"},
     {FIELD_GPU_SHARE, SHEET_WORKLOADS, "gpumilli"},
     {FIELD_GPU_MODELS, SHEET_WORKLOADS, "gpuspec"},
@@ -134,7 +139,9 @@ static const char *label_key(Sheet *sheet, const char *title)
 {
     const char *named = behind(title, "label");
     g_autofree char *key = g_utf8_strdown(named ? named : title, -1);
-    const char *known = spelled_key(sheet->draft->fleet->spellings, key);
+    const Spellings *spellings = sheet->draft->fleet->spellings;
+    const char *known = spelled_topology(spellings, key);
+    known = text_equal(known, NODE_NAME_KEY) ? NULL : known;
     return known ? known : pool_text(sheet->draft->pool, g_strdelimit(key, " ", '_'));
 }
 

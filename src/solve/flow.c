@@ -4,16 +4,18 @@
 /* Arcs come in pairs: arc ^ 1 is the reverse of arc. */
 typedef struct {
     Wide room;
+    int64_t cost;
     Id to, next;
 } Arc;
 
 struct Flow {
     Id vertices;
     GArray *arcs;
-    Id *first;   /* arc out of each vertex */
-    Id *current; /* the first that may still lead to the sink */
-    Id *level;   /* distance from the source, or NO_ID */
-    Id *scratch; /* the search's queue, then its path */
+    Id *first;         /* arc out of each vertex */
+    Id *current;       /* the first that may still lead to the sink */
+    Id *level;         /* distance from the source, or NO_ID */
+    Id *scratch;       /* the search's queue, then its path */
+    int64_t *distance; /* by cost; where set, only arcs on cheapest paths are used */
 };
 
 static Arc *arc_at(const Flow *flow, Id arc)
@@ -49,12 +51,23 @@ void flow_free(Flow *flow)
 
 Id flow_add_edge(Flow *flow, Id from, Id to, Wide capacity)
 {
+    return flow_add_costly_edge(flow, from, to, capacity, 0);
+}
+
+Id flow_add_costly_edge(Flow *flow, Id from, Id to, Wide capacity, int64_t cost)
+{
     Id edge = (Id)flow->arcs->len;
-    Arc pair[] = {{capacity, to, flow->first[from]}, {0, from, flow->first[to]}};
+    Arc pair[] = {{capacity, cost, to, flow->first[from]}, {0, -cost, from, flow->first[to]}};
     g_array_append_vals(flow->arcs, pair, 2);
     flow->first[from] = edge;
     flow->first[to] = edge + 1;
     return edge;
+}
+
+static bool is_usable(const Flow *flow, Id from, const Arc *arc)
+{
+    return arc->room > 0 &&
+           (!flow->distance || flow->distance[from] + arc->cost == flow->distance[arc->to]);
 }
 
 static void find_levels(Flow *flow, Id source)
@@ -68,7 +81,7 @@ static void find_levels(Flow *flow, Id source)
     for (Id head = 0; head < end; head++) {
         for (Id a = flow->first[queue[head]]; a != NO_ID; a = arc_at(flow, a)->next) {
             const Arc *arc = arc_at(flow, a);
-            if (arc->room > 0 && flow->level[arc->to] == NO_ID)
+            if (is_usable(flow, queue[head], arc) && flow->level[arc->to] == NO_ID)
                 flow->level[queue[end++] = arc->to] = flow->level[queue[head]] + 1;
         }
     }
@@ -97,7 +110,7 @@ static Wide augment(Flow *flow, Id source, Id sink)
                 return 0;
             flow->level[at] = NO_ID;
             at = arc_at(flow, path[--length] ^ 1)->to;
-        } else if (arc_at(flow, a)->room > 0 &&
+        } else if (is_usable(flow, at, arc_at(flow, a)) &&
                    flow->level[arc_at(flow, a)->to] == flow->level[at] + 1) {
             path[length++] = a;
             at = arc_at(flow, a)->to;
@@ -114,6 +127,37 @@ Wide flow_maximise(Flow *flow, Id source, Id sink)
     for (find_levels(flow, source); flow->level[sink] != NO_ID; find_levels(flow, source))
         for (Wide pushed = 0; (pushed = augment(flow, source, sink)) > 0;)
             total += pushed;
+    return total;
+}
+
+/* Bellman and Ford's method, since reverse arcs have negative costs. */
+static void find_distances(Flow *flow, Id source)
+{
+    for (Id v = 0; v < flow->vertices; v++)
+        flow->distance[v] = v == source ? 0 : INT64_MAX;
+    for (bool improved = true; improved;) {
+        improved = false;
+        for (Id a = 0; a < (Id)flow->arcs->len; a++) {
+            const Arc *arc = arc_at(flow, a);
+            int64_t before = flow->distance[arc_at(flow, a ^ 1)->to];
+            if (arc->room > 0 && before != INT64_MAX &&
+                before + arc->cost < flow->distance[arc->to]) {
+                flow->distance[arc->to] = before + arc->cost;
+                improved = true;
+            }
+        }
+    }
+}
+
+/* The primal-dual method: a maximum flow over the cheapest paths, again and again. */
+Wide flow_maximise_cheaply(Flow *flow, Id source, Id sink)
+{
+    Wide total = 0;
+    flow->distance = g_new(int64_t, flow->vertices);
+    for (find_distances(flow, source); flow->distance[sink] != INT64_MAX;
+         find_distances(flow, source))
+        total += flow_maximise(flow, source, sink);
+    g_clear_pointer(&flow->distance, g_free);
     return total;
 }
 

@@ -45,17 +45,18 @@ TEST(the_local_search_nearly_always_finds_the_best)
         g_autoptr(Fleet) fleet = random_fleet(&random);
         g_autoptr(State) today = state_today(fleet);
         g_autoptr(Baseline) baseline = baseline_new(today);
-        g_autoptr(Mover) mover = mover_new(baseline);
+        g_autoptr(Mover) mover = mover_new(today, NULL);
         for (Id c = 0; c < KINDS; c++) {
             Room rooms[NODES];
             int64_t now = count_copies(today, c, rooms).copies;
             g_auto(Bound) bound = bound_with_moves(baseline, c, now);
-            mover_aim(mover, c, random, AMPLE_WORK);
-            Found best = search_exhaustively(mover, bound.copies + 1);
+            mover_aim(mover, baseline, c, random, AMPLE_WORK);
+            Found best = search_exhaustively(mover, VIEW(Ids, baseline->movable),
+                                             &(Objective){count_target, bound.copies + 1});
             assert_true(best.exhausted);
             assert_in_range(best.copies, now, bound.copies);
 
-            mover_aim(mover, c, random, AMPLE_WORK);
+            mover_aim(mover, baseline, c, random, AMPLE_WORK);
             int64_t local = search_locally(mover, &bound, bound.copies);
             g_autoptr(State) witness = state_today(fleet);
             fp_error error;

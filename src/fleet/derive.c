@@ -1,0 +1,29 @@
+#include "fleet/derive.h"
+
+#include "fleet/draft.h"
+
+Fleet *fleet_derive(const Fleet *base, const Class *classes, Nodes nodes, Workloads workloads,
+                    fp_error *error)
+{
+    g_autoptr(Draft) draft = draft_new();
+    if (!draft_expect_nodes(draft, base->node_count + (int64_t)nodes.count, error) ||
+        !draft_count_workloads(draft, base->workload_count + (int64_t)workloads.count, error))
+        return NULL;
+    g_array_append_vals(g_array_set_size(draft->resources, 0), base->resources,
+                        (guint)base->resource_count);
+    g_array_append_vals(draft->classes, classes ? classes : base->classes,
+                        (guint)base->class_count);
+    g_array_append_vals(draft->nodes, base->nodes, (guint)base->node_count);
+    g_array_append_vals(draft->nodes, nodes.items, (guint)nodes.count);
+    g_array_append_vals(draft->workloads, base->workloads, (guint)base->workload_count);
+    g_array_append_vals(draft->workloads, workloads.items, (guint)workloads.count);
+
+    Fleet *fleet = draft->fleet;
+    fleet->loaded = base->loaded;
+    fleet->source = base->source;
+    fleet->autoscaled = base->autoscaled;
+    fleet->budgets = base->budgets;
+    fleet->catalog = base->catalog;
+    fleet->warning_lines = g_ptr_array_ref(base->warning_lines);
+    return draft_finish(draft, error);
+}

@@ -1,0 +1,9 @@
+/* A fleet with more in it: demand that is yet to come, nodes that are yet to be bought. */
+#pragma once
+
+#include "fleet/fleet.h"
+
+/* The ids of `base` stay as they are, and the new nodes and workloads follow. `classes`, unless
+ * NULL, replaces its classes one for one. It borrows strings from `base`, which must outlive it. */
+Fleet *fleet_derive(const Fleet *base, const Class *classes, Nodes nodes, Workloads workloads,
+                    fp_error *error);
