@@ -1,4 +1,6 @@
-/* Capacity: how many more of each workload fit. */
+/* Capacity: how many more of each workload fit, what to move and what to buy.
+ *
+ * In every option struct, a list ends with NULL or is NULL. A fleet must outlive its results. */
 #ifndef FLEETPLAN_CAPACITY_H
 #define FLEETPLAN_CAPACITY_H
 
@@ -8,9 +10,23 @@
 /* A count that nothing in the input limits. */
 #define FP_UNLIMITED ((int64_t)1 << 53)
 
+/* Demand beyond today's, and a failure. Classes are picked by name, glob or label selector. */
+typedef struct {
+    size_t size;
+    const char *const *growth; /* "30%", "5%/month", or either behind "CLASSES=" */
+    const char *const *add;    /* "CLASS=10" */
+    const char *const *scale;  /* "3x", "hpa-max", or either behind "CLASSES=" */
+    const char *lose;          /* a node label, or "node": each of its domains fails in turn */
+    double horizon_s;          /* how far growth by the month runs; default a year */
+} fp_scenario_options;
+
+#define FP_SCENARIO_OPTIONS_INIT                                                                   \
+    {                                                                                              \
+        .size = sizeof(fp_scenario_options), .horizon_s = 365 * 86400.0                            \
+    }
+
 typedef struct fp_fit fp_fit;
 
-/* Each list ends with NULL, or is NULL. */
 typedef struct {
     size_t size;
     double effort;                 /* work for the move search; default 1, and 0 skips it */
@@ -22,6 +38,7 @@ typedef struct {
     const char *explain;           /* only this class, with the evidence */
     const char *group_by;          /* the node label that groups the summary; default node type */
     int64_t top;                   /* classes that a table shows; default 20, and 0 shows all */
+    const fp_scenario_options *scenario; /* or NULL; figures are then the room that it leaves */
 } fp_fit_options;
 
 #define FP_FIT_OPTIONS_INIT                                                                        \
@@ -43,7 +60,6 @@ typedef struct {
     double used_at_least;    /* 1 - fits_at_most / capacity */
 } fp_class_fit;
 
-/* The fleet must outlive the result. */
 FP_API bool fp_fit_run(fp_fit **fit, const fp_fleet *fleet, const fp_fit_options *options,
                        fp_error *error);
 FP_API void fp_fit_free(fp_fit *fit);
@@ -51,6 +67,83 @@ FP_API void fp_fit_free(fp_fit *fit);
 /* The classes, most used first. NULL past the last one. */
 FP_API const fp_class_fit *fp_fit_class(const fp_fit *fit, size_t index);
 
+/* The workloads of the scenario that find no node with nothing moved. */
+FP_API int64_t fp_fit_waiting(const fp_fit *fit);
+
 FP_API void fp_fit_report(fp_report **report, const fp_fit *fit);
+
+typedef struct fp_moves fp_moves;
+
+/* With no goal, the moves make room for all pending work. */
+typedef struct {
+    size_t size;
+    double effort;                       /* default 1 */
+    uint64_t seed;                       /* default 1 */
+    int64_t top;                         /* rows that a table shows; default 20, and 0 shows all */
+    const fp_scenario_options *scenario; /* or NULL */
+    const char *const *move_costs;       /* "CLASSES=0.2" */
+    int64_t max_moves;                   /* default -1, for no cap */
+    const char *for_class;               /* make room for this class: */
+    int64_t count;                       /* so many copies; default -1, for its need */
+    const char *const *drain;            /* empty these nodes: names or a label selector */
+    int64_t compact;                     /* 1 to free the most costly set of nodes */
+} fp_moves_options;
+
+#define FP_MOVES_OPTIONS_INIT                                                                      \
+    {                                                                                              \
+        .size = sizeof(fp_moves_options), .effort = 1, .seed = 1, .top = 20, .max_moves = -1,      \
+        .count = -1                                                                                \
+    }
+
+/* Later versions add members at the end. */
+typedef struct {
+    int64_t moves;
+    double move_cost;
+    int64_t waiting; /* workloads that are left with no node, or on one that should be empty */
+} fp_moves_figures;
+
+FP_API bool fp_moves_run(fp_moves **moves, const fp_fleet *fleet, const fp_moves_options *options,
+                         fp_error *error);
+FP_API void fp_moves_free(fp_moves *moves);
+FP_API const fp_moves_figures *fp_moves_result(const fp_moves *moves);
+FP_API void fp_moves_report(fp_report **report, const fp_moves *moves);
+
+typedef struct fp_buy fp_buy;
+
+/* The types on offer are those of the fleet's catalog, or else its own. */
+typedef struct {
+    size_t size;
+    double effort;                       /* default 1 */
+    uint64_t seed;                       /* default 1 */
+    int64_t top;                         /* rows that a table shows; default 20, and 0 shows all */
+    const fp_scenario_options *scenario; /* or NULL; the purchase survives each of its losses */
+    const char *const *move_costs;       /* "CLASSES=0.2" */
+    int64_t max_moves;                   /* default -1, for no cap */
+    double lead_time_s;                  /* from an order to its nodes */
+    const char *today;                   /* as 2026-03-01; default the local date */
+} fp_buy_options;
+
+#define FP_BUY_OPTIONS_INIT                                                                        \
+    {                                                                                              \
+        .size = sizeof(fp_buy_options), .effort = 1, .seed = 1, .top = 20, .max_moves = -1         \
+    }
+
+/* Later versions add members at the end. */
+typedef struct {
+    int64_t nodes;
+    double cost;
+    double cost_at_least; /* proven, for the workloads that are placed */
+    int64_t moves;
+    int64_t waiting; /* workloads that the purchase does not help */
+} fp_buy_figures;
+
+FP_API bool fp_buy_run(fp_buy **buy, const fp_fleet *fleet, const fp_buy_options *options,
+                       fp_error *error);
+FP_API void fp_buy_free(fp_buy *buy);
+FP_API const fp_buy_figures *fp_buy_result(const fp_buy *buy);
+FP_API void fp_buy_report(fp_report **report, const fp_buy *buy);
+
+/* Where every workload is in the end, as a table of class, node and count. */
+FP_API void fp_buy_placements(fp_report **report, const fp_buy *buy);
 
 #endif

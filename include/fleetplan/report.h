@@ -19,6 +19,10 @@ typedef enum {
 FP_API bool fp_report_write(const fp_report *report, fp_format format, FILE *stream,
                             fp_error *error);
 
+/* The same into a file, which is replaced whole or not at all. */
+FP_API bool fp_report_save(const fp_report *report, fp_format format, const char *path,
+                           fp_error *error);
+
 FP_API void fp_report_free(fp_report *report);
 
 #endif

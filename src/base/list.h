@@ -36,3 +36,8 @@ enum {
 
 typedef LIST_OF(Id) Ids;
 typedef LIST_OF(const char *) Texts;
+
+static inline GArray *ids_copy(Ids ids)
+{
+    return g_array_append_vals(ARRAY_OF(Id), ids.items, (guint)ids.count);
+}

@@ -2,8 +2,11 @@
 
 #include "base/text.h"
 
+#include <string.h>
+
 enum {
-    MOST_NAMES_LISTED = 5
+    MOST_NAMES_LISTED = 5,
+    MOST_EFFORT = 1000000
 };
 
 static void add_matches(const Fleet *fleet, const char *glob, GArray *classes)
@@ -13,6 +16,26 @@ static void add_matches(const Fleet *fleet, const char *glob, GArray *classes)
         if (fleet->classes[c].role == ROLE_DEMAND &&
             g_pattern_spec_match_string(pattern, fleet->classes[c].name))
             APPEND(classes, c);
+}
+
+static bool add_selected(const Fleet *fleet, const char *text, GArray *classes, fp_error *error)
+{
+    g_autoptr(Pool) pool = pool_new();
+    Spellings *as_typed = spellings_new();
+    Selector selector;
+    bool parsed = selector_parse(text, as_typed, pool, &selector, error);
+    spellings_free(as_typed);
+    for (Id c = 0; parsed && c < fleet->class_count; c++) {
+        const Class *class = &fleet->classes[c];
+        g_autoptr(GArray) labels = ARRAY_OF(Label);
+        g_array_append_vals(labels, class->all_labels.items, (guint) class->all_labels.count);
+        if (class->space)
+            APPEND(labels, (Label){"namespace", class->space});
+        if (class->role == ROLE_DEMAND &&
+            selector_matches(selector, labels_intern(pool, labels), class->name))
+            APPEND(classes, c);
+    }
+    return parsed;
 }
 
 bool choose_classes(const Fleet *fleet, const char *pattern, GArray *classes, fp_error *error)
@@ -26,6 +49,9 @@ bool choose_classes(const Fleet *fleet, const char *pattern, GArray *classes, fp
         g_string_replace(glob, "..", "*", 0);
         add_matches(fleet, glob->str, classes);
     }
+    if (classes->len == before && strpbrk(pattern, "=(") &&
+        !add_selected(fleet, pattern, classes, error))
+        return false;
     return classes->len > before ||
            fail(error,
                 "no class matches \"%s\"; fit --all lists them, which leaves out DaemonSets "
@@ -66,4 +92,54 @@ const char *choose_label(const Fleet *fleet, const char *key, fp_error *error)
     if (!spelled)
         fail(error, "no node has the label \"%s\"", key);
     return spelled;
+}
+
+static bool mark_named(const Fleet *fleet, const char *name, bool *chosen)
+{
+    g_autoptr(GPatternSpec) pattern = g_pattern_spec_new(name);
+    bool any = false;
+    for (int by_type = 0; by_type < 2 && !any; by_type++) {
+        for (Id n = 0; n < fleet->node_count; n++) {
+            bool named = g_pattern_spec_match_string(pattern, by_type ? fleet->nodes[n].type
+                                                                      : fleet->nodes[n].name);
+            chosen[n] |= named;
+            any |= named;
+        }
+    }
+    return any;
+}
+
+bool choose_nodes_or_names(const Fleet *fleet, const char *text, bool *chosen, fp_error *error)
+{
+    if (strpbrk(text, "=!<>(") || !g_utf8_validate(text, -1, NULL))
+        return choose_nodes(fleet, text, chosen, error);
+    memset(chosen, 0, (size_t)fleet->node_count);
+    g_auto(GStrv) names = g_strsplit(*text ? text : " ", ",", -1);
+    for (char **name = names; *name; name++)
+        if (!mark_named(fleet, g_strstrip(*name), chosen))
+            return fail(error, "there is no node \"%s\"; give names, or a selector such as zone=a",
+                        *name);
+    return true;
+}
+
+const char *label_in_brief(const char *key)
+{
+    if (text_in(key, NODE_NAME_KEY " " HOSTNAME_KEY))
+        return "node";
+    return strrchr(key, '/') ? strrchr(key, '/') + 1 : key;
+}
+
+bool check_search(double effort, int64_t top, fp_error *error)
+{
+    if (!(effort >= 0 && effort <= MOST_EFFORT))
+        return fail(error, "the effort must be from 0 to %d", MOST_EFFORT);
+    return top >= 0 || fail(error, "the number of rows to show must be 0 or more");
+}
+
+bool check_has_nodes(const Fleet *fleet, fp_error *error)
+{
+    return fleet->node_count || fail(error,
+                                     "%s: there are no nodes; add those of kubectl get nodes -o "
+                                     "json, or a CSV file of them",
+                                     fleet->source);
 }

@@ -4,7 +4,8 @@
 #include "fleet/state.h"
 
 /* Appends the classes of demand that a pattern means: the one with that name, or else those whose
- * name ends in it, or else those that hold it. "*" and ".." stand for any text. */
+ * name ends in it, or else those that hold it. "*" and ".." stand for any text. A pattern
+ * with "=" or "(" is a selector on their labels and "namespace". */
 bool choose_classes(const Fleet *fleet, const char *pattern, GArray *classes, fp_error *error);
 
 /* The same, where it must be one class. */
@@ -15,3 +16,13 @@ bool choose_nodes(const Fleet *fleet, const char *selector, bool *chosen, fp_err
 
 /* The nodes' own spelling of a label key that some node must have. */
 const char *choose_label(const Fleet *fleet, const char *key, fp_error *error);
+
+/* The same as choose_nodes, but first tries a list of names, globs and node groups. */
+bool choose_nodes_or_names(const Fleet *fleet, const char *text, bool *chosen, fp_error *error);
+
+/* "zone" for topology.kubernetes.io/zone. */
+const char *label_in_brief(const char *key);
+
+/* Checks of options that several commands share. */
+bool check_search(double effort, int64_t top, fp_error *error);
+bool check_has_nodes(const Fleet *fleet, fp_error *error);

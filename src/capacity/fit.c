@@ -7,17 +7,14 @@
 #include <string.h>
 
 enum {
-    MOST_EFFORT = 1000000,
     MOST_THREADS = 1024
 };
 
 static bool check_options(const fp_fit_options *options, fp_error *error)
 {
-    if (!(options->effort >= 0 && options->effort <= MOST_EFFORT))
-        return fail(error, "the effort must be from 0 to %d", MOST_EFFORT);
     if (options->threads < 0 || options->threads > MOST_THREADS)
         return fail(error, "the threads must be from 0 to %d", MOST_THREADS);
-    return options->top >= 0 || fail(error, "the number of classes to show must be 0 or more");
+    return check_search(options->effort, options->top, error);
 }
 
 static bool close_other_nodes(State *state, const char *selector, fp_error *error)
@@ -26,7 +23,7 @@ static bool close_other_nodes(State *state, const char *selector, fp_error *erro
     if (!choose_nodes(state->fleet, selector, chosen, error))
         return false;
     for (Id n = 0; n < state->fleet->node_count; n++)
-        if (!chosen[n])
+        if (!chosen[n] && state->status[n] == NODE_OPEN)
             state_set_status(state, n, NODE_CLOSED);
     return true;
 }
@@ -122,24 +119,25 @@ bool fp_fit_run(fp_fit **result, const fp_fleet *fleet, const fp_fit_options *gi
     fp_fit_options options = FP_FIT_OPTIONS_INIT;
     if (!adopt_options(&options, sizeof options, given, error) || !check_options(&options, error))
         return false;
-    if (!fleet->node_count)
-        return fail(error,
-                    "%s: there are no nodes; add those of kubectl get nodes -o json, or a "
-                    "CSV file of them",
-                    fleet->source);
+    if (!check_has_nodes(fleet, error))
+        return false;
     const char *label = options.group_by ? choose_label(fleet, options.group_by, error) : NULL;
     if (options.group_by && !label)
         return false;
 
     g_autoptr(fp_fit) fit = g_new(fp_fit, 1);
     *fit = (fp_fit){.fleet = fleet,
-                    .state = state_today(fleet),
+
                     .classes = ARRAY_OF(ClassFit),
                     .explains = options.explain != NULL,
                     .searched = options.effort > 0,
                     .selects_nodes = options.node_selector != NULL,
                     .top = options.top};
     g_array_set_clear_func(fit->classes, class_fit_clear);
+    if (!scenario_is_stated(options.scenario))
+        fit->state = state_today(fleet);
+    else if (!fit_play_scenario(fit, &options, error))
+        return false;
     if (options.node_selector && !close_other_nodes(fit->state, options.node_selector, error))
         return false;
     fit->baseline = baseline_new(fit->state);
@@ -159,10 +157,18 @@ void fp_fit_free(fp_fit *fit)
     g_array_unref(fit->classes);
     baseline_free(fit->baseline);
     state_free(fit->state);
+    stress_free(fit->stress);
+    state_free(fit->before);
+    scenario_free(fit->scenario);
     g_free(fit);
 }
 
 const fp_class_fit *fp_fit_class(const fp_fit *fit, size_t index)
 {
     return index < fit->classes->len ? &g_array_index(fit->classes, ClassFit, index).figures : NULL;
+}
+
+int64_t fp_fit_waiting(const fp_fit *fit)
+{
+    return fit->stress ? outcome_waiting(&fit->stress->kept) : 0;
 }

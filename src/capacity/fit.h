@@ -2,6 +2,7 @@
 #pragma once
 
 #include "capacity/baseline.h"
+#include "capacity/stress.h"
 #include "capacity/summary.h"
 
 /* How many nodes stop the next copy for one reason. */
@@ -35,6 +36,12 @@ struct fp_fit {
     Summary *summary;
     bool explains, searched, selects_nodes;
     int64_t top;
+
+    /* With a scenario. The fleet is then its own, and the state is what it leads to. */
+    Scenario *scenario;
+    State *before;
+    Stress *stress;
+    int64_t waiting_with_moves, moves;
 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(fp_fit, fp_fit_free)
@@ -47,6 +54,10 @@ static inline bool class_fit_is_short(const ClassFit *fit)
 /* Fills in the figures of each ClassFit, which has its class already. */
 bool fit_measure(const Baseline *baseline, const fp_fit_options *options, GArray *classes,
                  fp_error *error);
+
+/* Places the scenario's demand as a scheduler would, with no moves. */
+bool fit_play_scenario(fp_fit *fit, const fp_fit_options *options, fp_error *error);
+void fit_say_scenario(const fp_fit *fit, Report *report);
 
 void fit_explain(const fp_fit *fit, const ClassFit *result, Report *report);
 

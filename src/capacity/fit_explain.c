@@ -3,6 +3,7 @@
 #include "capacity/bound.h"
 #include "capacity/count.h"
 #include "capacity/fit.h"
+#include "capacity/ledger.h"
 
 #include "base/text.h"
 
@@ -11,57 +12,6 @@
 enum {
     ROWS_SHOWN = 12
 };
-
-/* Things of one name, added up. */
-typedef struct {
-    const char *name, *detail;
-    Id example;
-    int64_t count;
-    Wide amount;
-} Line;
-typedef LIST_OF(Line) Lines;
-
-typedef struct {
-    Pool *texts, *keys;
-    GArray *lines;
-} Ledger;
-
-static Ledger ledger_new(void)
-{
-    return (Ledger){pool_new(), pool_new(), ARRAY_OF(Line)};
-}
-
-static void ledger_clear(Ledger *ledger)
-{
-    pool_free(ledger->texts);
-    pool_free(ledger->keys);
-    g_array_unref(ledger->lines);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ledger, ledger_clear)
-
-static void ledger_add(Ledger *ledger, const char *name, const char *detail, Id example,
-                       Wide amount)
-{
-    const char *key[] = {pool_text(ledger->texts, name), pool_text(ledger->texts, detail)};
-    Id number = pool_number(ledger->keys, key, sizeof key);
-    if (number == (Id)ledger->lines->len)
-        APPEND(ledger->lines, (Line){key[0], key[1], example, 0, 0});
-    Line *line = &g_array_index(ledger->lines, Line, number);
-    line->count++;
-    line->amount += amount;
-}
-
-static int compare_lines(gconstpointer left, gconstpointer right)
-{
-    const Line *a = left, *b = right;
-    return a->amount != b->amount ? ORDER(b->amount, a->amount) : ORDER(b->count, a->count);
-}
-
-static Lines ledger_sorted(Ledger *ledger)
-{
-    g_array_sort(ledger->lines, compare_lines);
-    return VIEW(Lines, ledger->lines);
-}
 
 static Block *evidence(const fp_fit *fit, Report *report, const char *key, const char *title,
                        Columns columns)

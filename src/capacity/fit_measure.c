@@ -151,13 +151,6 @@ static bool search_all(const Baseline *baseline, const fp_fit_options *options, 
     return first_failure == count;
 }
 
-static Id task_for(const Class *class, Id c, Pool *keys)
-{
-    intptr_t key[] = {(intptr_t) class->spec->request.amounts.items, class->spec->request.gpus,
-                      class->reach, class->preempts, class_is_linked(class) ? c : NO_ID};
-    return pool_number(keys, key, sizeof key);
-}
-
 static void finish(const Fleet *fleet, ClassFit *fit, const ClassFit *measured)
 {
     Id c = fit->class;
@@ -184,7 +177,7 @@ bool fit_measure(const Baseline *baseline, const fp_fit_options *options, GArray
     g_autofree Task *tasks = g_new0(Task, classes->len);
     g_autofree Id *task_of = g_new(Id, classes->len);
     for (guint i = classes->len; i-- > 0;) {
-        task_of[i] = task_for(&fleet->classes[fits[i].class], fits[i].class, keys);
+        task_of[i] = fleet_kind_of(fleet, fits[i].class, fleet->classes[fits[i].class].reach, keys);
         tasks[task_of[i]].fit = &fits[i];
     }
 

@@ -283,6 +283,8 @@ static bool is_kept_off_by_taints(const ClassFit *result)
 
 static void say_what_next(const fp_fit *fit, const ClassFit *worst, Report *report)
 {
+    if (fit->scenario ? fit->stress->kept.plan->stuck->len : worst && class_fit_is_short(worst))
+        report_say(report, BLOCK_NEXT, "to make room, see fleetplan moves and fleetplan buy");
     if (worst && !fit->explains) {
         g_autofree char *name = text_shell_word(worst->figures.name);
         report_say(report, BLOCK_NEXT, "for the reasons, add --explain %s", name);
@@ -301,10 +303,14 @@ void fp_fit_report(fp_report **result, const fp_fit *fit)
 {
     Report *report = *result = report_new();
     const ClassFit *worst = most_at_risk(fit);
-    say_answer(fit, worst, report);
-    say_if_oversubscribed(fit, report);
     list_classes(fit, report);
-    show_listing(fit, LISTING_RANKED, "", report);
+    if (fit->scenario) {
+        fit_say_scenario(fit, report);
+    } else {
+        say_answer(fit, worst, report);
+        say_if_oversubscribed(fit, report);
+    }
+    show_listing(fit, LISTING_RANKED, fit->scenario ? "The room that is left then:" : "", report);
     show_listing(fit, LISTING_OWN_RULE, "Held only by their own rule, such as one a node:", report);
     show_listing(fit, LISTING_NO_REQUESTS,
                  "With no requests, so that only pod slots count:", report);

@@ -14,6 +14,20 @@ int64_t mover_budget(const Fleet *fleet, double effort)
                          MAX((double)WORK_PER_WORKLOAD * fleet->workload_count, LEAST_WORK));
 }
 
+static double *scale_of(const Fleet *fleet)
+{
+    g_autofree bool *demanded = fleet_demanded_resources(fleet);
+    double *scale = g_new0(double, fleet->resource_count);
+    for (Id n = 0; n < fleet->node_count; n++) {
+        FOR_EACH (amount, fleet->nodes[n].allocatable) {
+            double inverse = 1 / (double)amount->amount, *least = &scale[amount->resource];
+            if (demanded[amount->resource] && (!*least || inverse < *least))
+                *least = inverse;
+        }
+    }
+    return scale;
+}
+
 Mover *mover_new(const State *start, State *state)
 {
     const Fleet *fleet = start->fleet;
@@ -24,6 +38,7 @@ Mover *mover_new(const State *start, State *state)
                      .most_paid = INT64_MAX,
                      .listed = g_new(bool, fleet->node_count),
                      .target = NO_ID,
+                     .scale = scale_of(fleet),
                      .useful = g_new0(int64_t, fleet->node_count),
                      .worth = g_new0(int64_t, fleet->node_count),
                      .lid = g_new0(int64_t, fleet->node_count),
@@ -48,6 +63,7 @@ void mover_free(Mover *mover)
     g_array_unref(mover->moves);
     g_array_unref(mover->favoured);
     g_free(mover->listed);
+    g_free(mover->scale);
     g_free(mover->useful);
     g_free(mover->worth);
     g_free(mover->lid);
@@ -121,6 +137,29 @@ bool mover_move(Mover *mover, Id workload, Id to)
     return true;
 }
 
+void mover_move_when_legal(Mover *mover, GArray *moves)
+{
+    for (guint before = 0; moves->len != before;) {
+        before = moves->len;
+        guint kept = 0;
+        FOR_EACH (move, VIEW(Moves, moves))
+            if (mover->state->seats[move->workload].node != move->to &&
+                !mover_move(mover, move->workload, move->to))
+                g_array_index(moves, Move, kept++) = *move;
+        g_array_set_size(moves, kept);
+    }
+}
+
+void mover_take_over(Mover *mover, const Mover *other)
+{
+    g_array_append_vals(mover->moves, other->moves->data, other->moves->len);
+    mover->random = other->random;
+    mover->work = other->work;
+    mover->cost = other->cost;
+    mover->paid = other->paid;
+    mover->most_paid = other->most_paid;
+}
+
 Standing mover_standing(Mover *mover)
 {
     return (Standing){mover->moves->len, state_mark(mover->state), mover->total, mover->cost,
@@ -156,6 +195,22 @@ int64_t mover_worth_after(const Mover *mover, Id node, const Request *in, const 
         worth = MIN(worth, MAX(free, 0) / amount->amount);
     }
     return worth;
+}
+
+double mover_size_of(const Mover *mover, Id workload)
+{
+    double size = 0;
+    FOR_EACH (amount, mover_request(mover, workload)->amounts)
+        size += (double)amount->amount * mover->scale[amount->resource];
+    return size;
+}
+
+double mover_load_of(const Mover *mover, Id node)
+{
+    double load = 0;
+    FOR_EACH_ON_NODE (w, mover->state, node)
+        load += hold_ends_with_node(mover->fleet->workloads[w].hold) ? 0 : mover_size_of(mover, w);
+    return load;
 }
 
 Ids mover_reachable(Mover *mover, Id workload)

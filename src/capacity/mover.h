@@ -33,6 +33,9 @@ typedef struct {
     double cost;
     int64_t paid, most_paid; /* moves of running workloads; new ones move for nothing */
 
+    bool is_frugal; /* it spends work on finding cheaper moves */
+    double *scale;  /* by resource: 1 over the most that a node has, or 0 if it is not in demand */
+
     /* For ejection chains. */
     GArray **reachable; /* open nodes by reach, each listed when it is first needed */
     bool *listed;       /* by node: it has been open, and so is in those lists */
@@ -85,6 +88,12 @@ void mover_open(Mover *mover, Id node);
 /* Moves or places a workload, if that is legal. */
 bool mover_move(Mover *mover, Id workload, Id to);
 
+/* Makes each move as soon as it is legal, and leaves those that never are. */
+void mover_move_when_legal(Mover *mover, GArray *moves);
+
+/* Carries on from another mover, whose state this one was given. None of that can be undone. */
+void mover_take_over(Mover *mover, const Mover *other);
+
 Standing mover_standing(Mover *mover);
 
 /* Undoes every change to the state since then. A standing of zeros is the beginning. */
@@ -93,6 +102,10 @@ void mover_return(Mover *mover, Standing standing);
 /* A node's worth if one request came and another left; either may be NULL. It is an estimate from
  * amounts alone, blind to devices and links. */
 int64_t mover_worth_after(const Mover *mover, Id node, const Request *in, const Request *out);
+
+/* A workload's share of the largest node, summed over resources; and the same for a node's. */
+double mover_size_of(const Mover *mover, Id workload);
+double mover_load_of(const Mover *mover, Id node);
 
 Ids mover_reachable(Mover *mover, Id workload);
 

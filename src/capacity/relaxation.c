@@ -97,7 +97,7 @@ static void add_ways_out(const Network *network, Flow *flow, GArray *queue, Rela
     }
 }
 
-static void read_transfers(const Flow *flow, GArray *transfers)
+void transfers_read(const Flow *flow, GArray *transfers)
 {
     guint kept = 0;
     FOR_EACH (transfer, VIEW(Transfers, transfers)) {
@@ -138,8 +138,8 @@ Relaxation *relaxation_solve(const Baseline *baseline, Id class, const int64_t *
 
     Wide copies = flow_maximise(flow, source, sink) / network.unit;
     result->copies = (int64_t)MIN(copies, FP_UNLIMITED);
-    read_transfers(flow, result->departures);
-    read_transfers(flow, result->arrivals);
+    transfers_read(flow, result->departures);
+    transfers_read(flow, result->arrivals);
     for (Id v = 0; v < source; v++)
         result->group_is_full[v] = flow_source_side(flow, v);
     result->reach_is_confined = result->group_is_full + fleet->group_count;

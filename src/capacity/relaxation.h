@@ -18,6 +18,10 @@ typedef struct {
 } Transfer;
 typedef LIST_OF(Transfer) Transfers;
 
+/* Replaces each amount, which is the number of an edge, with its flow, and drops those with none.
+ */
+void transfers_read(const Flow *flow, GArray *transfers);
+
 typedef struct {
     Id resource; /* or IN_SLOTS */
     int64_t copies;

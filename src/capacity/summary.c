@@ -4,16 +4,15 @@
 
 #include <string.h>
 
-/* One class for each request and reach. */
+/* One class of each kind. */
 static GArray *distinct_demand(const Fleet *fleet)
 {
     GArray *classes = ARRAY_OF(Id);
     g_autoptr(Pool) seen = pool_new();
     for (Id c = 0; c < fleet->class_count; c++) {
         const Class *class = &fleet->classes[c];
-        intptr_t key[] = {(intptr_t) class->spec->request.amounts.items, class->spec->request.gpus,
-                          class->reach};
-        if (class->role == ROLE_DEMAND && pool_number(seen, key, sizeof key) == (Id)classes->len)
+        if (class->role == ROLE_DEMAND &&
+            fleet_kind_of(fleet, c, class->reach, seen) == (Id)classes->len)
             APPEND(classes, c);
     }
     return classes;

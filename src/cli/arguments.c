@@ -122,3 +122,10 @@ bool argument_number(const Arguments *arguments, const char *name, double *numbe
     return !text || parse_number(text, NUMBER_POINTS, number, error) ||
            fail_at(error, "--%s", name);
 }
+
+bool argument_duration(const Arguments *arguments, const char *name, double *seconds,
+                       fp_error *error)
+{
+    const char *text = argument_text(arguments, name);
+    return !text || parse_duration(text, seconds, error) || fail_at(error, "--%s", name);
+}

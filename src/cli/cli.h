@@ -34,9 +34,9 @@ typedef struct {
                 fp_error *error);
 } Command;
 
-extern const Command FIT_COMMAND;
+extern const Command FIT_COMMAND, MOVES_COMMAND, BUY_COMMAND;
 
-extern const Flag OUTPUT_FLAGS[], FLEET_FLAGS[], SEARCH_FLAGS[];
+extern const Flag OUTPUT_FLAGS[], FLEET_FLAGS[], SEARCH_FLAGS[], SCENARIO_FLAGS[], MOVE_FLAGS[];
 
 /* Prints the help and exits if it is asked for. */
 Arguments *arguments_parse(const Command *command, char **argv, fp_error *error);
@@ -52,13 +52,20 @@ bool argument_switch(const Arguments *arguments, const char *name);
 /* These leave the value as it is if the flag was not given. */
 bool argument_count(const Arguments *arguments, const char *name, int64_t *count, fp_error *error);
 bool argument_number(const Arguments *arguments, const char *name, double *number, fp_error *error);
+bool argument_duration(const Arguments *arguments, const char *name, double *seconds,
+                       fp_error *error);
 
 /* From OUTPUT_FLAGS. */
+bool cli_rows(const Arguments *arguments, int64_t *top, fp_error *error);
 bool cli_format(const Arguments *arguments, fp_format *format, fp_error *error);
 
 /* From the operands and FLEET_FLAGS. Warnings go to standard error. */
-bool cli_load_fleet(const Arguments *arguments, fp_fleet **fleet, fp_error *error);
+bool cli_load_fleet(const Arguments *arguments, const char *const *catalogs, fp_fleet **fleet,
+                    fp_error *error);
 
 /* From SEARCH_FLAGS. */
 bool cli_search(const Arguments *arguments, double *effort, uint64_t *seed, int64_t *threads,
                 fp_error *error);
+
+/* From SCENARIO_FLAGS. */
+bool cli_scenario(const Arguments *arguments, fp_scenario_options *scenario, fp_error *error);

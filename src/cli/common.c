@@ -3,10 +3,13 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/units.h"
 
 #include <unistd.h>
 
 const Flag OUTPUT_FLAGS[] = {
+    {"top", 0, "N", "Show N rows of a table (default 20)"},
+    {"all", 'a', NULL, "Show every row"},
     {"output", 'o', "FORMAT", "table (default), json or csv"},
     {0},
 };
@@ -24,6 +27,21 @@ const Flag SEARCH_FLAGS[] = {
     {"effort", 0, "N", "Work for the move search (default 1; 0 skips it)"},
     {"seed", 0, "N", "Seed of the search (default 1)"},
     {"threads", 0, "N", "Threads (default: every core); the result is the same"},
+    {0},
+};
+
+const Flag SCENARIO_FLAGS[] = {
+    {"growth", 0, "[CLASSES=]RATE", "Grow demand by 30%, or by 5%/month", true},
+    {"horizon", 0, "DURATION", "How far growth by the month runs (default 1y)"},
+    {"add", 0, "CLASS=N", "Add N copies of a class", true},
+    {"scale", 0, "[CLASSES=]FACTOR", "Scale demand by 3x, or to hpa-max", true},
+    {"lose", 0, "LABEL", "Fail each zone, rack or node in turn"},
+    {0},
+};
+
+const Flag MOVE_FLAGS[] = {
+    {"max-moves", 0, "N", "Make at most N moves"},
+    {"move-cost", 0, "CLASSES=COST", "What one move of these costs (default 1)", true},
     {0},
 };
 
@@ -48,10 +66,12 @@ bool cli_format(const Arguments *arguments, fp_format *format, fp_error *error)
     return true;
 }
 
-bool cli_load_fleet(const Arguments *arguments, fp_fleet **fleet, fp_error *error)
+bool cli_load_fleet(const Arguments *arguments, const char *const *catalogs, fp_fleet **fleet,
+                    fp_error *error)
 {
     fp_load_options options = FP_LOAD_OPTIONS_INIT;
     options.dumps = arguments_operands(arguments);
+    options.catalogs = catalogs;
     options.nodes = argument_list(arguments, "nodes");
     options.workloads = argument_list(arguments, "workloads");
     options.manifests = argument_list(arguments, "pod");
@@ -73,4 +93,26 @@ bool cli_search(const Arguments *arguments, double *effort, uint64_t *seed, int6
     return argument_number(arguments, "effort", effort, error) &&
            argument_count(arguments, "seed", (int64_t *)seed, error) &&
            argument_count(arguments, "threads", threads, error);
+}
+
+bool cli_rows(const Arguments *arguments, int64_t *top, fp_error *error)
+{
+    if (!argument_count(arguments, "top", top, error))
+        return false;
+    *top = argument_switch(arguments, "all") ? 0 : *top;
+    return true;
+}
+
+bool cli_scenario(const Arguments *arguments, fp_scenario_options *scenario, fp_error *error)
+{
+    *scenario = (fp_scenario_options)FP_SCENARIO_OPTIONS_INIT;
+    scenario->growth = argument_list(arguments, "growth");
+    scenario->add = argument_list(arguments, "add");
+    scenario->scale = argument_list(arguments, "scale");
+    scenario->lose = argument_text(arguments, "lose");
+    if (!argument_duration(arguments, "horizon", &scenario->horizon_s, error))
+        return false;
+    /* 6m is six minutes, and surely not what was meant. */
+    return scenario->horizon_s >= DAY_SECONDS ||
+           fail(error, "--horizon is a day or more; months are written 6mo");
 }

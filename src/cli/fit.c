@@ -6,31 +6,31 @@ static const Flag FLAGS[] = {
     {"class", 'c', "CLASS", "Only this class: its name, a part of it, or a glob", true},
     {"node-selector", 'l', "SELECTOR", "Only nodes with these labels, such as zone=a"},
     {"group-by", 0, "LABEL", "Group the summary by this node label"},
-    {"top", 0, "N", "Show the N most used classes (default 20)"},
-    {"all", 'a', NULL, "Show every class and node group"},
     {0},
 };
 
-static bool run(const Arguments *arguments, fp_report **report, G_GNUC_UNUSED ExitStatus *status,
-                fp_error *error)
+static bool run(const Arguments *arguments, fp_report **report, ExitStatus *status, fp_error *error)
 {
+    fp_scenario_options scenario;
     fp_fit_options options = FP_FIT_OPTIONS_INIT;
+    options.scenario = &scenario;
     options.explain = argument_text(arguments, "explain");
     options.namespaces = argument_list(arguments, "namespace");
     options.classes = argument_list(arguments, "class");
     options.node_selector = argument_text(arguments, "node-selector");
     options.group_by = argument_text(arguments, "group-by");
-    if (!argument_count(arguments, "top", &options.top, error) ||
+    if (!cli_scenario(arguments, &scenario, error) || !cli_rows(arguments, &options.top, error) ||
         !cli_search(arguments, &options.effort, &options.seed, &options.threads, error))
         return false;
-    if (argument_switch(arguments, "all"))
-        options.top = 0;
 
     fp_fleet *fleet = NULL;
     fp_fit *fit = NULL;
-    bool ok = cli_load_fleet(arguments, &fleet, error) && fp_fit_run(&fit, fleet, &options, error);
-    if (ok)
+    bool ok =
+        cli_load_fleet(arguments, NULL, &fleet, error) && fp_fit_run(&fit, fleet, &options, error);
+    if (ok) {
         fp_fit_report(report, fit);
+        *status = fp_fit_waiting(fit) ? EXIT_GOAL_MISSED : EXIT_ANSWERED;
+    }
     fp_fit_free(fit);
     fp_fleet_free(fleet);
     return ok;
@@ -46,7 +46,9 @@ const Command FIT_COMMAND = {
         "  kubectl get nodes,pods,pdb,daemonsets,hpa,namespaces,pv,pvc -A -o json | "
         "fleetplan fit -\n"
         "  fleetplan fit cluster.json --shape cpu=2,memory=8Gi\n"
+        "  fleetplan fit cluster.json --scale hpa-max --lose zone\n"
         "  fleetplan fit --nodes nodes.csv --workloads workloads.csv --explain web",
-    .flags = (const Flag *const[]){FLEET_FLAGS, FLAGS, SEARCH_FLAGS, OUTPUT_FLAGS, NULL},
+    .flags =
+        (const Flag *const[]){FLEET_FLAGS, FLAGS, SCENARIO_FLAGS, SEARCH_FLAGS, OUTPUT_FLAGS, NULL},
     .run = run,
 };

@@ -5,7 +5,7 @@
 
 #include <locale.h>
 
-static const Command *const COMMANDS[] = {&FIT_COMMAND};
+static const Command *const COMMANDS[] = {&FIT_COMMAND, &MOVES_COMMAND, &BUY_COMMAND};
 
 static void print_usage(FILE *stream)
 {

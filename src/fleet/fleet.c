@@ -26,6 +26,55 @@ const char *fp_fleet_warning(const fp_fleet *fleet, size_t index)
     return index < fleet->warning_lines->len ? fleet->warning_lines->pdata[index] : NULL;
 }
 
+static const char *const POOL_KEYS[] = {"karpenter.sh/nodepool",
+                                        "eks.amazonaws.com/nodegroup",
+                                        "alpha.eksctl.io/nodegroup-name",
+                                        "cloud.google.com/gke-nodepool",
+                                        "kubernetes.azure.com/agentpool",
+                                        "agentpool",
+                                        "kops.k8s.io/instancegroup",
+                                        "pool",
+                                        NULL};
+static const char *const TYPE_KEYS[] = {INSTANCE_TYPE_KEY, "beta.kubernetes.io/instance-type",
+                                        NULL};
+
+static const char *first_label(Labels labels, const char *const *keys)
+{
+    for (; *keys; keys++)
+        if (labels_find(labels, *keys))
+            return labels_find(labels, *keys);
+    return NULL;
+}
+
+const char *node_pool(const Node *node)
+{
+    return first_label(node->labels, POOL_KEYS);
+}
+
+const char *node_instance_type(const Node *node)
+{
+    return first_label(node->labels, TYPE_KEYS);
+}
+
+bool *fleet_demanded_resources(const Fleet *fleet)
+{
+    bool *demanded = g_new0(bool, fleet->resource_count);
+    for (Id c = 0; c < fleet->class_count; c++)
+        FOR_EACH (amount, fleet_request(fleet, c)->amounts)
+            demanded[amount->resource] |= fleet->classes[c].role == ROLE_DEMAND &&
+                                          amount->resource != RESOURCE_PODS &&
+                                          !fleet->resources[amount->resource].is_gpu_type;
+    return demanded;
+}
+
+Id fleet_kind_of(const Fleet *fleet, Id c, Id reach, Pool *keys)
+{
+    const Class *class = &fleet->classes[c];
+    intptr_t key[] = {(intptr_t) class->spec->request.amounts.items, class->spec->request.gpus,
+                      reach, class->preempts, class_is_linked(class) ? c : NO_ID};
+    return pool_number(keys, key, sizeof key);
+}
+
 bool class_has_requests(const Class *class)
 {
     FOR_EACH (amount, class->spec->request.amounts)

@@ -45,6 +45,13 @@ typedef struct {
 } Node;
 typedef LIST_OF(Node) Nodes;
 
+#define HOSTNAME_KEY "kubernetes.io/hostname"
+#define INSTANCE_TYPE_KEY "node.kubernetes.io/instance-type"
+
+/* From the usual labels, or NULL. */
+const char *node_pool(const Node *node);
+const char *node_instance_type(const Node *node);
+
 /* A row of a catalog. With no resources, it only prices the fleet's own nodes of that name. */
 typedef struct {
     Node node;
@@ -162,6 +169,12 @@ typedef enum {
     HOLD_BUDGET,
 } Hold;
 
+/* Whether nothing needs to be placed again when its node goes. */
+static inline bool hold_ends_with_node(Hold hold)
+{
+    return hold == HOLD_SYSTEM || hold == HOLD_PLACEHOLDER || hold == HOLD_TERMINATING;
+}
+
 /* One copy. Those that are yet to be placed have no node. */
 typedef struct {
     const char *name;           /* or NULL */
@@ -173,8 +186,6 @@ typedef struct {
     int32_t budget; /* from 1; 0 for none */
 } Workload;
 typedef LIST_OF(Workload) Workloads;
-
-#define HOSTNAME_KEY "kubernetes.io/hostname"
 
 /* The static half of the fit rule, as a mask. */
 typedef enum {
@@ -238,6 +249,13 @@ static inline bool class_is_linked(const Class *class)
 
 /* Whether a class asks for anything besides a place among the node's pods. */
 bool class_has_requests(const Class *class);
+
+/* A new array that says, by resource, whether demand asks for it. Pod slots and types of GPU are
+ * left out, since they are no measure of size. */
+bool *fleet_demanded_resources(const Fleet *fleet);
+
+/* A number in `keys` that is the same for classes, with some reach, that no rule tells apart. */
+Id fleet_kind_of(const Fleet *fleet, Id class, Id reach, Pool *keys);
 
 /* "2 cpu, 8Gi, 1 gpu" */
 void amounts_describe(const Resource *resources, Amounts amounts, GString *out);

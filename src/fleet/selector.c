@@ -169,6 +169,12 @@ void vocabulary_learn(Vocabulary *vocabulary, Selector selector)
     }
 }
 
+void vocabulary_learn_key(Vocabulary *vocabulary, const char *key)
+{
+    if (key)
+        vocabulary_learn(vocabulary, (Selector){&(Requirement){key, {0}, OPERATOR_GREATER}, 1});
+}
+
 static void keep_if_read(const Vocabulary *vocabulary, Pool *pool, Label label, GArray *kept)
 {
     const KeyUse *use = g_hash_table_lookup(vocabulary->uses, label.key);

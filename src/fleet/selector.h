@@ -61,6 +61,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Vocabulary, vocabulary_free)
 
 void vocabulary_learn(Vocabulary *vocabulary, Selector selector);
 
+/* Every value of the key, which may be NULL, is to be told apart. */
+void vocabulary_learn_key(Vocabulary *vocabulary, const char *key);
+
 /* The least labels on which each of those selectors gives the same answer. All the strings must
  * come from one pool. */
 Labels vocabulary_reduce(const Vocabulary *vocabulary, Pool *pool, Labels labels, const char *name);

@@ -4,25 +4,10 @@
 
 #include <math.h>
 
-static const char *const POOL_KEYS[] = {
-    "karpenter.sh/nodepool",          "eks.amazonaws.com/nodegroup",
-    "alpha.eksctl.io/nodegroup-name", "cloud.google.com/gke-nodepool",
-    "kubernetes.azure.com/agentpool", "agentpool",
-    "kops.k8s.io/instancegroup",      NULL};
-static const char *const TYPE_KEYS[] = {"node.kubernetes.io/instance-type",
-                                        "beta.kubernetes.io/instance-type", NULL};
-
-static const char *first_label(Labels labels, const char *const *keys)
-{
-    for (; *keys; keys++)
-        if (labels_find(labels, *keys))
-            return labels_find(labels, *keys);
-    return NULL;
-}
-
 static const char *type_of(Kube *kube, Labels labels)
 {
-    const char *pool = first_label(labels, POOL_KEYS), *type = first_label(labels, TYPE_KEYS);
+    Node node = {.labels = labels};
+    const char *pool = node_pool(&node), *type = node_instance_type(&node);
     return pool && type ? pool_printf(kube->pool, "%s/%s", pool, type) : pool ? pool : type;
 }
 

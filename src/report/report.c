@@ -127,9 +127,8 @@ void table_add_row(Block *table, const Cell *cells, size_t count)
         g_ptr_array_add(table->cells, cells[i]);
 }
 
-bool fp_report_write(const fp_report *report, fp_format format, FILE *stream, fp_error *error)
+static bool render(const Report *report, fp_format format, GString *out, fp_error *error)
 {
-    g_autoptr(GString) out = g_string_new(NULL);
     switch (format) {
     case FP_FORMAT_TABLE:
     case FP_FORMAT_COLOR_TABLE:
@@ -144,7 +143,31 @@ bool fp_report_write(const fp_report *report, fp_format format, FILE *stream, fp
     default:
         return fail(error, "there is no format number %d", (int)format);
     }
+    return true;
+}
+
+bool fp_report_write(const fp_report *report, fp_format format, FILE *stream, fp_error *error)
+{
+    g_autoptr(GString) out = g_string_new(NULL);
+    if (!render(report, format, out, error))
+        return false;
     if (fwrite(out->str, 1, out->len, stream) != out->len || fflush(stream) != 0)
         return fail_other(error, "cannot write the report: %s", g_strerror(errno));
     return true;
+}
+
+bool fp_report_save(const fp_report *report, fp_format format, const char *path, fp_error *error)
+{
+    /* The file is replaced by renaming, which must not befall a link or a device. */
+    g_autofree char *resolved = realpath(path, NULL);
+    if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return fail(error, "%s: it is not a regular file", path);
+    g_autoptr(GString) out = g_string_new(NULL);
+    g_autoptr(GError) problem = NULL;
+    if (!render(report, format, out, error))
+        return false;
+    if (g_file_set_contents(resolved ? resolved : path, out->str, (gssize)out->len, &problem))
+        return true;
+    return (problem->code == G_FILE_ERROR_NOENT ? fail : fail_other)(
+        error, "%s: cannot write it: %s", path, problem->message);
 }

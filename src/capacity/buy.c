@@ -1,0 +1,237 @@
+/* Tries several ways to buy, each ending in a checked plan, until one meets the bound. */
+#include "capacity/buy.h"
+
+#include "capacity/choose.h"
+#include "capacity/place.h"
+
+#include <math.h>
+
+enum {
+    MOST_REPAIRS = 4,
+    LONGEST_LEAD_DAYS = 3660
+};
+
+static void purchase_clear(Purchase *purchase)
+{
+    g_clear_pointer(&purchase->plan, plan_free);
+    g_clear_pointer(&purchase->shop, shop_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Purchase, purchase_clear)
+
+static bool is_better(const Purchase *a, const Purchase *b)
+{
+    if (!b->plan || a->plan->stuck->len != b->plan->stuck->len)
+        return !b->plan || a->plan->stuck->len < b->plan->stuck->len;
+    if (a->exposed != b->exposed)
+        return a->exposed < b->exposed;
+    double cost = shop_cost(a->shop), other = shop_cost(b->shop);
+    return fabs(cost - other) > 1e-9 * other ? cost < other : a->plan->cost < b->plan->cost;
+}
+
+static double enough(const fp_buy *buy)
+{
+    return buy->bound * (1 + 1e-5) + 1e-6;
+}
+
+static bool make_plan(const fp_buy *buy, Purchase *purchase, fp_error *error)
+{
+    Shop *shop = purchase->shop;
+    for (int repairs = 0;; repairs++) {
+        g_autoptr(GArray) homeless = ids_copy(VIEW(Ids, buy->scenario->demand));
+        place_forget_placed(shop->mover, homeless);
+        g_clear_pointer(&purchase->plan, plan_free);
+        if (!(purchase->plan = plan_from(shop->mover, VIEW(Ids, buy->scenario->demand), error)))
+            return false;
+        shop_adopt(shop, purchase->plan);
+        if (purchase->plan->stuck->len <= homeless->len || repairs == MOST_REPAIRS)
+            return true;
+        g_autoptr(GArray) stuck = g_array_copy(purchase->plan->stuck);
+        g_clear_pointer(&purchase->plan, plan_free);
+        shop->mover->work = repairs ? 0 : buy->work / 4;
+        place_all(shop->mover, stuck);
+        shop_greedily(shop, stuck, false, NULL);
+    }
+}
+
+static int64_t exposure(const fp_buy *buy, const State *state)
+{
+    g_auto(Domains) domains = domains_of(state, buy->survival.key);
+    g_autoptr(GArray) tolls = survival_tolls(&buy->survival, state, &domains, buy->means);
+    int64_t most = 0;
+    FOR_EACH (toll, VIEW(Tolls, tolls))
+        most = MAX(most, toll->stuck);
+    return most;
+}
+
+bool buy_consider(fp_buy *buy, Shop *shop, fp_error *error)
+{
+    g_auto(Purchase) purchase = {shop};
+    if (!make_plan(buy, &purchase, error))
+        return false;
+    /* A plan's end differs a little from the search's, and it is the plan's that must survive. */
+    for (int repairs = 0; buy->survival.key; repairs++) {
+        purchase.exposed = exposure(buy, purchase.plan->end);
+        if (!purchase.exposed || repairs == MOST_REPAIRS || buy->orders)
+            break;
+        g_clear_pointer(&purchase.plan, plan_free);
+        if (!survive_by_buying(shop, &buy->survival, error) || !make_plan(buy, &purchase, error))
+            return false;
+    }
+    if (is_better(&purchase, &buy->best)) {
+        Purchase old = buy->best;
+        buy->best = purchase;
+        purchase = old;
+    }
+    return true;
+}
+
+/* Buys `first`, unless it is NULL, and then whatever else it takes. */
+static bool attempt(fp_buy *buy, int64_t most_moves, const double *first, fp_error *error)
+{
+    Means means = {buy->means.effort, buy->means.seed, most_moves};
+    g_autoptr(Shop) shop = shop_new(buy->market, buy->today, means, error);
+    if (!shop)
+        return false;
+    g_autofree int64_t *counts = g_new0(int64_t, market_size(buy->market));
+    for (Id o = 0; first && o < market_size(buy->market); o++)
+        counts[o] = (int64_t)(first[o] + 1e-6);
+    shop_buy_all(shop, counts);
+
+    g_autoptr(GArray) homeless = ids_copy(VIEW(Ids, buy->scenario->demand));
+    double bound = shop_satisfy(shop, homeless, buy->work);
+    if (!buy->today->fleet->node_count && !first && !homeless->len)
+        buy->bound = MAX(buy->bound, bound);
+    shop->means = buy->means;
+    if (buy->survival.key && !survive_by_buying(shop, &buy->survival, error))
+        return false;
+    shop_economise(shop, enough(buy), buy->work, NULL, buy->survival.key ? survives : NULL,
+                   &buy->survival);
+    return buy_consider(buy, g_steal_pointer(&shop), error);
+}
+
+static bool is_settled(const fp_buy *buy)
+{
+    return !buy->best.plan->stuck->len && !buy->best.exposed &&
+           shop_cost(buy->best.shop) <= enough(buy);
+}
+
+static bool search(fp_buy *buy, fp_error *error)
+{
+    g_autofree double *counts = g_new(double, market_size(buy->market));
+    if (buy->scenario->has_rates) {
+        buy_find_run_out(buy);
+        return buy_over_time(buy, error) && buy_bound(buy, counts, error) &&
+               buy_by_usual_rules(buy, false, error);
+    }
+    if (!attempt(buy, 0, NULL, error) || !buy_bound(buy, counts, error))
+        return false;
+    guint stuck = buy->best.plan->stuck->len;
+    bool can_move = buy->means.most_moves && buy->today->fleet->loaded->workload_count;
+    if (!is_settled(buy) && can_move && !attempt(buy, buy->means.most_moves, NULL, error))
+        return false;
+    if (!is_settled(buy) && buy->today->fleet->node_count + !!buy->survival.key &&
+        !attempt(buy, buy->means.most_moves, counts, error))
+        return false;
+    if (!buy_by_usual_rules(buy, !is_settled(buy), error))
+        return false;
+
+    /* The bound is for those that are placed, and they may now be others. */
+    if (stuck)
+        buy->bound = 0;
+    return (!stuck && !buy->survival.key) || buy_bound(buy, counts, error);
+}
+
+static bool read_dates(fp_buy *buy, const fp_buy_options *options, fp_error *error)
+{
+    if (!(options->lead_time_s >= 0 &&
+          options->lead_time_s <= (double)LONGEST_LEAD_DAYS * DAY_SECONDS))
+        return fail(error, "the lead time is at most 10 years");
+    if (options->lead_time_s > 0 && options->lead_time_s < 3600)
+        return fail(error, "a lead time of minutes is surely not meant; months are written 3mo");
+    buy->lead_days = (int32_t)ceil(options->lead_time_s / DAY_SECONDS);
+    g_autofree char *noon = options->today ? g_strconcat(options->today, "T12:00:00Z", NULL) : NULL;
+    g_autoptr(GDateTime) now =
+        noon ? g_date_time_new_from_iso8601(noon, NULL) : g_date_time_new_now_local();
+    if (!now || g_date_time_get_year(now) < 1900)
+        return fail(error, "\"%s\" is not a date; write it like 2026-03-01", options->today);
+    g_date_set_dmy(&buy->date, (GDateDay)g_date_time_get_day_of_month(now),
+                   (GDateMonth)g_date_time_get_month(now), (GDateYear)g_date_time_get_year(now));
+    return true;
+}
+
+/* Spares are numbered as they were stocked. People get TYPE+1, TYPE+2 and so on. */
+static int64_t name_bought_nodes(Shop *shop)
+{
+    g_autoptr(GHashTable) of_type = ids_table_new();
+    int64_t count = 0;
+    for (Id n = 0; n < shop->fleet->node_count; n++) {
+        Node *node = &shop->fleet->nodes[n];
+        if (shop_offer_of(shop, n) == NO_ID)
+            continue;
+        GArray *siblings = APPEND(ids_under(of_type, node->type), n);
+        node->name = pool_printf(shop->pool, "%s+%u", node->type, siblings->len);
+        count++;
+    }
+    return count;
+}
+
+bool fp_buy_run(fp_buy **result, const fp_fleet *fleet, const fp_buy_options *given,
+                fp_error *error)
+{
+    *result = NULL;
+    fp_buy_options options = FP_BUY_OPTIONS_INIT;
+    g_autoptr(fp_buy) buy = g_new0(fp_buy, 1);
+    if (!adopt_options(&options, sizeof options, given, error) ||
+        !check_search(options.effort, options.top, error) || !read_dates(buy, &options, error))
+        return false;
+    if (!(buy->scenario = scenario_new(fleet, options.scenario,
+                                       (ScenarioExtras){.move_costs = options.move_costs}, error)))
+        return false;
+    buy->today = state_today(buy->scenario->fleet);
+    buy->market = market_new(buy->scenario->fleet, buy->scenario->lose);
+    if (!market_size(buy->market))
+        return fail(error, "%s: nothing is on offer; give a catalog with resources, or nodes",
+                    fleet->source);
+    buy->means = (Means){options.effort, options.seed,
+                         options.max_moves < 0 ? INT64_MAX : options.max_moves};
+    buy->work = mover_budget(buy->scenario->fleet, options.effort);
+    buy->most_shown = (size_t)options.top;
+    buy->survival =
+        (Survival){buy->scenario->lose, buy->work / 8, ARRAY_OF(const char *), pool_new()};
+    if (!search(buy, error))
+        return false;
+
+    const Purchase *best = &buy->best;
+    double cost = shop_cost(best->shop);
+    if (buy->bound > cost * (1 + 1e-4) + 1e-6)
+        return fail_other(error,
+                          "internal error: the bound %g is above the cost %g; please report this",
+                          buy->bound, cost);
+    buy->figures = (fp_buy_figures){name_bought_nodes(best->shop), cost,
+                                    cost <= enough(buy) ? cost : buy->bound, best->plan->moves->len,
+                                    best->plan->stuck->len + best->exposed};
+    *result = g_steal_pointer(&buy);
+    return true;
+}
+
+void fp_buy_free(fp_buy *buy)
+{
+    if (!buy)
+        return;
+    purchase_clear(&buy->best);
+    g_clear_pointer(&buy->survival.violated, g_array_unref);
+    g_clear_pointer(&buy->orders, g_array_unref);
+    pool_free(buy->survival.pool);
+    market_free(buy->market);
+    state_free(buy->today);
+    scenario_free(buy->scenario);
+    g_free(buy->busiest.counts);
+    g_free(buy->cheapest.counts);
+    g_free(buy->runs_out);
+    g_free(buy);
+}
+
+const fp_buy_figures *fp_buy_result(const fp_buy *buy)
+{
+    return &buy->figures;
+}

@@ -1,0 +1,72 @@
+/* The pooled program of a purchase: one case for today's nodes, and one for each of the first
+ * losses that needed a purchase. */
+#include "capacity/buy.h"
+
+#include "base/text.h"
+
+enum {
+    MOST_LOSS_CASES = 6
+};
+
+static bool has_spread(const Class *class)
+{
+    return class->spec->spreads.count > 0;
+}
+
+/* `lost` is a domain's name, or NULL. */
+static void add_case(const fp_buy *buy, Shop *samples, const char *lost, Pooled *pooled)
+{
+    const Fleet *fleet = samples->fleet;
+    g_autoptr(State) state = state_copy(samples->mover->state, NULL);
+    g_autofree Id *ware_of = g_new(Id, fleet->node_count);
+    g_autoptr(GArray) gone = ARRAY_OF(Id);
+    for (Id n = 0; n < fleet->node_count; n++) {
+        ware_of[n] = shop_offer_of(samples, n);
+        bool is_sample = ware_of[n] != NO_ID;
+        if (lost &&
+            text_equal(lost,
+                       labels_read(fleet->nodes[n].labels, is_sample ? NULL : fleet->nodes[n].name,
+                                   buy->survival.key)) &&
+            !(is_sample && text_equal(buy->survival.key, HOSTNAME_KEY)))
+            APPEND(gone, n);
+    }
+    g_auto(Loss) loss = loss_apply(state, VIEW(Ids, gone), NODE_ABSENT);
+    for (Id w = 0; w < buy->today->fleet->workload_count; w++) {
+        bool is_placed_demand =
+            buy->today->seats[w].node == NO_ID && buy->best.plan->end->seats[w].node != NO_ID;
+        if (is_placed_demand || (buy->means.most_moves && rule_may_move(state, w)))
+            APPEND(loss.displaced, w);
+        else if (state->seats[w].node != NO_ID && fleet->workloads[w].hold == HOLD_PLACEHOLDER)
+            state_remove(state, w);
+    }
+
+    /* After a loss, a spread or a volume may excuse a workload, so the bound leaves those out. */
+    g_autoptr(GArray) loose = ARRAY_OF(Id);
+    FOR_EACH (w, VIEW(Ids, loss.displaced)) {
+        if (!lost ||
+            !(has_spread(&fleet->classes[fleet->workloads[*w].class]) || fleet->workloads[*w].pins))
+            APPEND(loose, *w);
+        else if (state->seats[*w].node != NO_ID)
+            state_remove(state, *w);
+    }
+    pooled_add_case(pooled, state, VIEW(Ids, loose), ware_of);
+}
+
+bool buy_bound(fp_buy *buy, double *counts, fp_error *error)
+{
+    g_autoptr(Shop) samples = shop_new(buy->market, buy->today, buy->means, error);
+    if (!samples)
+        return false;
+    for (Id o = 0; o < market_size(buy->market); o++) {
+        samples->allowance[o] = MOST_NODES;
+        shop_buy(samples, o);
+    }
+    g_autoptr(Pooled) pooled = pooled_new(VIEW(Wares, buy->market->wares));
+    add_case(buy, samples, NULL, pooled);
+    for (guint i = 0; !buy->best.exposed && i < MIN(buy->survival.violated->len, MOST_LOSS_CASES);
+         i++)
+        add_case(buy, samples, g_array_index(buy->survival.violated, const char *, i), pooled);
+    double bound = pooled_solve(pooled, counts);
+    buy->bound = MAX(buy->bound, bound);
+    return true;
+}

@@ -1,0 +1,293 @@
+#include "capacity/buy.h"
+
+#include "base/text.h"
+#include "capacity/choose.h"
+#include "capacity/ledger.h"
+
+#include <string.h>
+
+enum {
+    MOVES_SHOWN = 5
+};
+
+static Formatted format_day(const fp_buy *buy, int32_t day)
+{
+    GDate date = buy->date;
+    Formatted out;
+    g_date_set_julian(&date, (guint32)((int32_t)g_date_get_julian(&date) + day));
+    g_snprintf(out.text, sizeof out.text, "%04d-%02d-%02d", g_date_get_year(&date),
+               g_date_get_month(&date), g_date_get_day(&date));
+    return out;
+}
+
+static double gap_of(const fp_buy_figures *figures)
+{
+    return figures->cost ? 1 - figures->cost_at_least / figures->cost : 0;
+}
+
+static void say_answer(const fp_buy *buy, Report *report)
+{
+    const fp_buy_figures *figures = &buy->figures;
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (figures->nodes)
+        g_string_printf(text, "Buy %s %s for %s%s", format_count(figures->nodes).text,
+                        plural(figures->nodes, "node", "nodes"), format_number(figures->cost).text,
+                        buy->market->priced ? "" : " average nodes' worth of resources");
+    else
+        g_string_assign(text, "Buy nothing");
+    if (buy->orders)
+        g_string_append_printf(text, " by %s", format_day(buy, buy->scenario->horizon_days).text);
+    if (figures->moves)
+        plan_describe(buy->best.plan, g_string_append(text, ", and make "));
+    if (figures->nodes && gap_of(figures) > 0)
+        g_string_append_printf(text, ". No purchase costs less than %s (a gap of %.1f%%)",
+                               format_number(figures->cost_at_least).text, 100 * gap_of(figures));
+    else if (figures->nodes)
+        g_string_append(text, ". No purchase costs less");
+    else if (!figures->waiting)
+        g_string_append(text, buy->survival.key ? ": it all fits, after any one loss too"
+                                                : ": it all fits");
+    report_say(report, BLOCK_HEADLINE, "%s.", text->str);
+    if (buy->best.plan->stuck->len)
+        report_say(report, BLOCK_HEADLINE, "No purchase was found that helps %s of the workloads.",
+                   format_count(buy->best.plan->stuck->len).text);
+    if (buy->best.exposed)
+        report_say(report, BLOCK_HEADLINE,
+                   "No purchase was found that survives the loss of every %s.",
+                   label_in_brief(buy->survival.key));
+}
+
+static const char *type_of(const Offer *offer)
+{
+    return node_pool(&offer->node) && node_instance_type(&offer->node)
+               ? node_instance_type(&offer->node)
+               : offer->node.type;
+}
+
+static int compare_offers(gconstpointer left, gconstpointer right, gpointer market)
+{
+    const Offer *a = market_offer(market, *(const Id *)left),
+                *b = market_offer(market, *(const Id *)right);
+    int order = g_strcmp0(node_pool(&a->node), node_pool(&b->node));
+    order = order ? order : strcmp(type_of(a), type_of(b));
+    return order ? order : g_strcmp0(a->zone, b->zone);
+}
+
+static void report_order(const fp_buy *buy, Report *report)
+{
+    static const Column columns[] = {
+        {"pool", "POOL", COLUMN_TEXT},    {"type", "TYPE", COLUMN_NAME},
+        {"zone", "ZONE", COLUMN_TEXT},    {"count", "COUNT", COLUMN_FIGURE},
+        {"price", "EACH", COLUMN_FIGURE}, {"cost", "COST", COLUMN_FIGURE}};
+    g_autoptr(GArray) bought = ARRAY_OF(Id);
+    for (Id o = 0; o < market_size(buy->market); o++)
+        if (shop_bought(buy->best.shop, o))
+            APPEND(bought, o);
+    g_array_sort_with_data(bought, compare_offers, buy->market);
+    Block *table = report_table(report, "buy", "", COLUMNS(columns));
+    FOR_EACH (o, VIEW(Ids, bought)) {
+        const Offer *offer = market_offer(buy->market, *o);
+        int64_t count = shop_bought(buy->best.shop, *o);
+        double price = market_ware(buy->market, *o)->price;
+        TABLE_ROW(table, cell_text(node_pool(&offer->node)), cell_text(type_of(offer)),
+                  cell_text(offer->zone), cell_count(count), cell_number(price),
+                  cell_number(price * (double)count));
+    }
+    report_field(report, "cost", cell_number(buy->figures.cost));
+    report_field(report, "cost_at_least", cell_number(buy->figures.cost_at_least));
+    report_field(report, "gap", cell_number(gap_of(&buy->figures)));
+    report_field(report, "priced", cell_flag(buy->market->priced));
+    report_field(report, "complete", cell_flag(!buy->figures.waiting));
+}
+
+static void report_timeline(const fp_buy *buy, Report *report)
+{
+    static const Column orders[] = {{"order_by", "ORDER BY", COLUMN_TEXT},
+                                    {"needed_by", "NEEDED BY", COLUMN_TEXT},
+                                    {"pool", "POOL", COLUMN_TEXT},
+                                    {"type", "TYPE", COLUMN_NAME},
+                                    {"zone", "ZONE", COLUMN_TEXT},
+                                    {"count", "COUNT", COLUMN_FIGURE},
+                                    {"cost", "COST", COLUMN_FIGURE},
+                                    {"late"},
+                                    {NULL, "", COLUMN_ALARM}};
+    static const Column run_out[] = {{"class", "CLASS", COLUMN_NAME},
+                                     {"date", "RUNS OUT", COLUMN_TEXT}};
+    Block *table =
+        report_table(report, "orders", "Each order covers 30 days of growth:", COLUMNS(orders));
+    table->most_shown = buy->most_shown;
+    FOR_EACH (order, VIEW(Orders, buy->orders)) {
+        const Offer *offer = market_offer(buy->market, order->offer);
+        bool late = order->day < buy->lead_days;
+        TABLE_ROW(table, cell_text(format_day(buy, order->day - buy->lead_days).text),
+                  cell_text(format_day(buy, order->day).text), cell_text(node_pool(&offer->node)),
+                  cell_text(type_of(offer)), cell_text(offer->zone), cell_count(order->count),
+                  cell_number(market_ware(buy->market, order->offer)->price * (double)order->count),
+                  cell_flag(late), cell_text(late ? "LATE" : NULL));
+    }
+
+    const Fleet *fleet = buy->today->fleet;
+    g_auto(Ledger) classes = ledger_new();
+    for (Id c = 0; c < fleet->class_count; c++)
+        if (buy->runs_out[c] >= 0)
+            ledger_add(&classes, fleet->classes[c].name, NULL, c, -buy->runs_out[c]);
+    table =
+        report_table(report, "runs_out",
+                     "With nothing bought or moved, the first refusal comes on:", COLUMNS(run_out));
+    table->most_shown = buy->most_shown / 2;
+    FOR_EACH (line, ledger_sorted(&classes))
+        TABLE_ROW(table, cell_text(line->name),
+                  cell_text(format_day(buy, buy->runs_out[line->example]).text));
+}
+
+static void compare_with(const fp_buy *buy, const Comparison *rule, const char *words, Block *table)
+{
+    g_auto(Ledger) types = ledger_new();
+    for (Id o = 0; o < market_size(buy->market); o++)
+        if (rule->counts[o])
+            ledger_add(&types, type_of(market_offer(buy->market, o)), NULL, o, rule->counts[o]);
+    Cell counts = cell_map();
+    g_autoptr(GString) text = g_string_new(NULL);
+    FOR_EACH (line, ledger_sorted(&types)) {
+        cell_map_put(counts, line->name, cell_count((int64_t)line->amount));
+        text_join(text, ", ", "%s %s", format_count((int64_t)line->amount).text, line->name);
+    }
+    TABLE_ROW(table, cell_text(rule->rule), cell_text(words), counts,
+              cell_text(text->len ? text->str : "nothing"), cell_number(rule->cost),
+              cell_count(rule->unplaced));
+}
+
+static void report_usual_rules(const fp_buy *buy, Report *report)
+{
+    static const Column columns[] = {{"rule"},
+                                     {NULL, "RULE", COLUMN_NAME},
+                                     {"buy"},
+                                     {NULL, "BUYS", COLUMN_TEXT},
+                                     {"cost", "COST", COLUMN_FIGURE},
+                                     {"unplaced", "STILL REFUSED", COLUMN_FIGURE}};
+    const char *title = buy->survival.key
+                            ? "The usual rules, which move nothing and plan for no loss:"
+                            : "The usual rules, which move nothing:";
+    Block *table =
+        report_table(report, "usual_rules", buy->figures.nodes || buy->figures.moves ? title : NULL,
+                     COLUMNS(columns));
+    g_autofree char *busiest =
+        g_strdup_printf("more of the busiest type, %s", buy->busiest_type ? buy->busiest_type : "");
+    if (buy->busiest.counts)
+        compare_with(buy, &buy->busiest, busiest, table);
+    else if (buy->busiest_type && buy->figures.nodes)
+        report_say(report, BLOCK_NOTE, "The busiest type, %s, is not on offer.", buy->busiest_type);
+    compare_with(buy, &buy->cheapest, "cheapest type for each refusal", table);
+}
+
+/* A DescribeStuck whose context is a shop: what each offer says to the workload. */
+static void describe_offers(G_GNUC_UNUSED const State *state, Id w, const void *context,
+                            GString *out)
+{
+    Shop *shop = (Shop *)context;
+    g_auto(Ledger) reasons = ledger_new();
+    for (Id o = 0; o < market_size(shop->market); o++) {
+        Standing before = mover_standing(shop->mover);
+        Id n = shop_buy(shop, o), class = shop->fleet->workloads[w].class;
+        g_autoptr(GString) why = g_string_new(NULL);
+        Room room = n == NO_ID ? (Room){0} : rule_room_for(shop->mover->state, w, n);
+        if (n == NO_ID || room.copies)
+            g_string_assign(why, n == NO_ID ? "no more can be had" : "would upset a spread");
+        else if (room.stop.kind == STOP_RESOURCE)
+            g_string_printf(why, "too little %s", stop_name(shop->fleet, room.stop));
+        else
+            stop_describe(shop->fleet, class, n, room.stop, why);
+        ledger_add(&reasons, why->str, NULL, o,
+                   n == NO_ID || room.copies || room.stop.kind > STOP_RESOURCE);
+        mover_return(shop->mover, before);
+    }
+    FOR_EACH (line, ledger_sorted(&reasons)) {
+        text_join(out, "; ", "%s", type_of(market_offer(shop->market, line->example)));
+        if (line->count > 1)
+            g_string_append_printf(out, " and %s more", format_count(line->count - 1).text);
+        g_string_append_printf(out, ": %s", line->name);
+    }
+}
+
+static void report_losses(const fp_buy *buy, Report *report)
+{
+    const State *end = buy->best.plan->end;
+    g_auto(Domains) domains = domains_of(end, buy->survival.key);
+    g_autoptr(GArray) tolls = survival_tolls(&buy->survival, end, &domains, buy->means);
+    bool any_apart = false;
+    FOR_EACH (toll, VIEW(Tolls, tolls))
+        any_apart |= toll->blocked || toll->apart;
+    tolls_report(tolls, &domains,
+                 "With the purchase, each domain lost in turn:", buy->most_shown / 2, report);
+    if (any_apart)
+        report_say(report, BLOCK_NOTE,
+                   "No room is bought for workloads that a spread blocks or a volume pins; fit "
+                   "--lose lists them.");
+    if (buy->means.most_moves && buy->today->fleet->loaded->workload_count)
+        report_say(report, BLOCK_NOTE,
+                   "Surviving a loss may take moves; with --no-moves it does not.");
+}
+
+static void say_assumptions(const fp_buy *buy, Report *report)
+{
+    if (buy->market->is_own)
+        report_say(report, BLOCK_NOTE, "The types on offer are the fleet's own.");
+    if (!buy->market->priced)
+        report_say(report, BLOCK_NOTE,
+                   "Not every type has a price, so this buys the least in resources. A catalog of "
+                   "name and price would give money.");
+    if (buy->market->lacks_pod_limit)
+        report_say(report, BLOCK_NOTE,
+                   "The catalog has no pods column, so new nodes have no limit on pods.");
+    if (buy->lead_days && !buy->orders)
+        report_say(report, BLOCK_NOTE, "Ordered today, the nodes would arrive on %s.",
+                   format_day(buy, buy->lead_days).text);
+    plan_say_it_is_advice(buy->best.plan, report);
+}
+
+void fp_buy_report(fp_report **result, const fp_buy *buy)
+{
+    Report *report = *result = report_new();
+    const Plan *plan = buy->best.plan;
+    say_answer(buy, report);
+    report_order(buy, report);
+    if (buy->orders)
+        report_timeline(buy, report);
+    stuck_add(stuck_table(report, "unplaced", "No type on offer helps:", buy->most_shown),
+              plan->end, VIEW(Ids, plan->stuck), describe_offers, buy->best.shop);
+    report_usual_rules(buy, report);
+    plan_report(plan, buy->most_shown ? MOVES_SHOWN : 0, false, report);
+    scenario_report(buy->scenario, buy->most_shown / 2, report);
+    if (buy->survival.key)
+        report_losses(buy, report);
+    report_warnings(report, buy->today->fleet->warning_lines);
+    say_assumptions(buy, report);
+    if (plan->stuck->len)
+        report_say(report, BLOCK_NEXT,
+                   "add a type that suits them to the catalog, or change their requests or rules");
+    if (plan->moves->len)
+        report_say(report, BLOCK_NEXT, "for the price of moving nothing, add --no-moves");
+    report_say(report, BLOCK_NEXT,
+               buy->scenario->demand->len ? "for where every workload goes, add --placements FILE"
+                                          : "to plan ahead, add --growth 30%% or --survive zone");
+}
+
+void fp_buy_placements(fp_report **result, const fp_buy *buy)
+{
+    static const Column columns[] = {{"class", "CLASS", COLUMN_NAME},
+                                     {"node", "NODE", COLUMN_NAME},
+                                     {"count", "COPIES", COLUMN_FIGURE}};
+    const State *end = buy->best.plan->end;
+    Block *table = report_table(*result = report_new(), "placements", "", COLUMNS(columns));
+    for (Id n = 0; n < end->fleet->node_count; n++) {
+        g_auto(Ledger) classes = ledger_new();
+        FOR_EACH_ON_NODE (w, end, n) {
+            const Class *class = &end->fleet->classes[end->fleet->workloads[w].class];
+            if (class->role == ROLE_DEMAND)
+                ledger_add(&classes, class->name, NULL, w, 0);
+        }
+        FOR_EACH (line, ledger_sorted(&classes))
+            TABLE_ROW(table, cell_text(line->name), cell_text(end->fleet->nodes[n].name),
+                      cell_count(line->count));
+    }
+}

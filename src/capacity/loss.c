@@ -1,0 +1,160 @@
+#include "capacity/loss.h"
+
+#include "capacity/place.h"
+
+#include <string.h>
+
+Domains domains_of(const State *state, const char *key)
+{
+    Domains domains = {key, pool_new(), ids_table_new()};
+    for (Id n = 0; n < state->fleet->node_count; n++) {
+        const Node *node = &state->fleet->nodes[n];
+        const char *name = labels_read(node->labels, node->name, key);
+        if (name && state->status[n] < NODE_LOST)
+            APPEND(ids_for(domains.nodes, pool_number(domains.names, name, strlen(name) + 1)), n);
+    }
+    return domains;
+}
+
+void domains_clear(Domains *domains)
+{
+    g_clear_pointer(&domains->names, pool_free);
+    g_clear_pointer(&domains->nodes, g_hash_table_unref);
+}
+
+static bool volume_is_lost(const State *state, const Workload *workload)
+{
+    const Fleet *fleet = state->fleet;
+    for (Id n = 0; workload->pins && workload->hold != HOLD_LOCAL_VOLUME && n < fleet->node_count;
+         n++) {
+        bool reaches = state->status[n] < NODE_LOST;
+        FOR_EACH (pin, *workload->pins)
+            reaches =
+                reaches && affinity_matches(*pin, fleet->nodes[n].labels, fleet->nodes[n].name);
+        if (reaches)
+            return false;
+    }
+    return workload->pins || workload->hold == HOLD_LOCAL_VOLUME;
+}
+
+Loss loss_apply(State *state, Ids nodes, NodeStatus status)
+{
+    g_autoptr(GArray) evicted = ARRAY_OF(Id);
+    FOR_EACH (n, nodes) {
+        while (state->first_seat[*n] != NO_ID) {
+            APPEND(evicted, state->first_seat[*n]);
+            state_remove(state, state->first_seat[*n]);
+        }
+        state_set_status(state, *n, status);
+    }
+    Loss loss = {ARRAY_OF(Id), ARRAY_OF(Id)};
+    FOR_EACH (w, VIEW(Ids, evicted)) {
+        const Workload *workload = &state->fleet->workloads[*w];
+        if (!hold_ends_with_node(workload->hold))
+            APPEND(workload->hold == HOLD_OWNERLESS || volume_is_lost(state, workload)
+                       ? loss.apart
+                       : loss.displaced,
+                   *w);
+    }
+    return loss;
+}
+
+void loss_clear(Loss *loss)
+{
+    g_clear_pointer(&loss->displaced, g_array_unref);
+    g_clear_pointer(&loss->apart, g_array_unref);
+}
+
+static bool lost_nodes_block(const State *state, const Workload *workload, const Link *link)
+{
+    const Fleet *fleet = state->fleet;
+    const Scope *scope = fleet_scope_of(fleet, link->tally);
+    bool counts_lost = false;
+    for (Id n = 0; n < fleet->node_count; n++) {
+        if (state->status[n] == NODE_OPEN && !fleet_verdict(fleet, workload->reach, n) &&
+            rule_link_room(state, &fleet->classes[workload->class], link, n))
+            return false;
+        counts_lost |= state->status[n] == NODE_LOST && scope->domain_of[n] != NO_ID &&
+                       !scope->honors_taints &&
+                       !census_count(&state->censuses[link->tally], scope->domain_of[n]);
+    }
+    return counts_lost;
+}
+
+void loss_set_aside_blocked(const State *state, GArray *stuck, GArray *blocked)
+{
+    guint kept = 0;
+    const Workload *last = NULL;
+    bool is_blocked = false;
+    FOR_EACH (w, VIEW(Ids, stuck)) {
+        const Workload *workload = &state->fleet->workloads[*w];
+        if (!last || last->class != workload->class || last->reach != workload->reach) {
+            is_blocked = false;
+            FOR_EACH (link, state->fleet->classes[workload->class].links)
+                is_blocked |= link->kind == STOP_SPREAD && lost_nodes_block(state, workload, link);
+        }
+        last = workload;
+        if (is_blocked)
+            APPEND(blocked, *w);
+        else
+            g_array_index(stuck, Id, kept++) = *w;
+    }
+    g_array_set_size(stuck, kept);
+}
+
+void describe_apart(const State *state, Id w, G_GNUC_UNUSED const void *context, GString *out)
+{
+    const Workload *workload = &state->fleet->workloads[w];
+    g_string_append(out, workload->hold == HOLD_OWNERLESS ? hold_describe(HOLD_OWNERLESS)
+                         : volume_is_lost(state, workload)
+                             ? "its volume is in the lost domain"
+                             : "blocked by spread until the lost nodes are deleted");
+}
+
+Toll loss_try(Mover *mover, const Domains *domains, Id domain, int64_t work)
+{
+    Standing before = mover_standing(mover);
+    g_auto(Loss) loss = loss_apply(mover->state, ids_of(domains->nodes, domain), NODE_LOST);
+    g_autoptr(GArray) blocked = ARRAY_OF(Id);
+    Toll toll = {domain, loss.displaced->len + loss.apart->len, loss.apart->len};
+    place_directly(mover, loss.displaced);
+    loss_set_aside_blocked(mover->state, loss.displaced, blocked);
+    mover->work = work;
+    place_all(mover, loss.displaced);
+    loss_set_aside_blocked(mover->state, loss.displaced, blocked);
+    toll.blocked = blocked->len;
+    toll.stuck = loss.displaced->len;
+    mover_return(mover, before);
+    return toll;
+}
+
+static int compare_tolls(gconstpointer left, gconstpointer right)
+{
+    const Toll *a = left, *b = right;
+    int order = ORDER(b->stuck + b->blocked + b->apart, a->stuck + a->blocked + a->apart);
+    return order ? order : ORDER(b->displaced, a->displaced);
+}
+
+void tolls_sort(GArray *tolls)
+{
+    g_array_sort(tolls, compare_tolls);
+}
+
+void tolls_report(GArray *tolls, const Domains *domains, const char *title, size_t most_shown,
+                  Report *report)
+{
+    static const Column columns[] = {{"domain", "DOMAIN", COLUMN_NAME},
+                                     {"nodes", "NODES", COLUMN_FIGURE},
+                                     {"displaced", "DISPLACED", COLUMN_FIGURE},
+                                     {"unplaced", "NO ROOM", COLUMN_FIGURE},
+                                     {"blocked", "BLOCKED BY SPREAD", COLUMN_FIGURE},
+                                     {"pinned", "PINNED OR OWNERLESS", COLUMN_FIGURE}};
+    Block *table = report_table(report, "losses", title, COLUMNS(columns));
+    table->most_shown = most_shown;
+    tolls_sort(tolls);
+    FOR_EACH (toll, VIEW(Tolls, tolls))
+        TABLE_ROW(table, cell_text(pool_at(domains->names, toll->domain)),
+                  cell_count((int64_t)ids_of(domains->nodes, toll->domain).count),
+                  cell_count(toll->displaced), cell_count(toll->stuck), cell_count(toll->blocked),
+                  cell_count(toll->apart));
+}

@@ -1,0 +1,211 @@
+#include "capacity/market.h"
+
+#include "base/text.h"
+#include "capacity/prices.h"
+
+#include <string.h>
+
+Labels labels_with(Pool *pool, Labels labels, Label label)
+{
+    g_autoptr(GArray) all = ARRAY_OF(Label);
+    APPEND(all, label);
+    g_array_append_vals(all, labels.items, (guint)labels.count);
+    return labels_intern(pool, all);
+}
+
+/* Those that both have, but for the name of a single host. */
+static Labels labels_shared(Pool *pool, Labels a, Labels b)
+{
+    g_autoptr(GArray) shared = ARRAY_OF(Label);
+    FOR_EACH (label, a)
+        if (label->value == labels_find(b, label->key) && !text_equal(label->key, HOSTNAME_KEY))
+            APPEND(shared, *label);
+    return labels_intern(pool, shared);
+}
+
+static void add_offer(Market *market, const Fleet *fleet, Node node, Id family, int64_t most)
+{
+    const char *zone_key = spelled_topology(fleet->loaded->spellings, "zone");
+    g_autoptr(GArray) daemons = ARRAY_OF(Id);
+    for (Id c = 0; c < fleet->class_count; c++)
+        if (fleet->classes[c].daemon && !rule_verdict(&fleet->classes[c].spec->eligibility, &node))
+            APPEND(daemons, c);
+    APPEND(market->offers, (Offer){node, zone_key ? labels_find(node.labels, zone_key) : NULL,
+                                   POOL_LIST(Ids, market->pool, daemons)});
+    APPEND(market->wares, (Ware){0, family, most});
+}
+
+/* A node that is sick or on its way out has taints that a new one would not. */
+static Taints lasting_taints(Pool *pool, Taints taints)
+{
+    static const char *const passing[] = {"node.kubernetes.io/",
+                                          "node.cloudprovider.kubernetes.io/", "ToBeDeletedBy",
+                                          "karpenter.sh/disrupt", NULL};
+    g_autoptr(GArray) lasting = ARRAY_OF(Taint);
+    FOR_EACH (taint, taints) {
+        bool passes = false;
+        FOR_EACH_TEXT (prefix, passing)
+            passes |= g_str_has_prefix(taint->key, *prefix);
+        if (!passes)
+            APPEND(lasting, *taint);
+    }
+    return taints_intern(pool, lasting);
+}
+
+/* The labels that set one type apart from another: those that some rule reads. */
+static Vocabulary *telling_labels(const Fleet *fleet, Pool *pool, const char *label)
+{
+    Vocabulary *vocabulary = vocabulary_new();
+    for (Id c = 0; c < fleet->class_count; c++)
+        FOR_EACH (affinity, fleet->classes[c].spec->eligibility.affinities)
+            FOR_EACH (selector, *affinity)
+                vocabulary_learn(vocabulary, *selector);
+    vocabulary_learn_key(vocabulary, pool_text(pool, label));
+    vocabulary_learn_key(vocabulary, spelled_topology(fleet->loaded->spellings, "zone"));
+    for (Id s = 0; s < fleet->scope_count; s++)
+        vocabulary_learn_key(vocabulary, fleet->scopes[s].key);
+    return vocabulary;
+}
+
+static bool is_control_plane(const Node *node)
+{
+    return labels_find(node->labels, "node-role.kubernetes.io/control-plane") ||
+           labels_find(node->labels, "node-role.kubernetes.io/master");
+}
+
+static Id type_number(const Fleet *fleet, const Node *node, Labels telling, Pool *pool, Pool *keys)
+{
+    /* Equal machines report slightly different bytes. */
+    g_autoptr(GArray) counted = ARRAY_OF(Amount);
+    FOR_EACH (amount, node->allocatable)
+        APPEND(counted, (Amount){amount->resource,
+                                 fleet->resources[amount->resource].dimension == DIMENSION_BYTES
+                                     ? 1
+                                     : amount->amount});
+    const void *key[] = {node->type, telling.items, node->taints.items,
+                         amounts_intern(pool, counted).items, POOL_VALUE(pool, node->price)};
+    return pool_number(keys, key, sizeof key);
+}
+
+static void offer_own_types(Market *market, const Fleet *fleet, const char *label)
+{
+    Pool *pool = market->pool;
+    g_autoptr(Vocabulary) vocabulary = telling_labels(fleet, pool, label);
+    g_autoptr(Pool) keys = pool_new();
+    g_autoptr(GArray) types = ARRAY_OF(Node);
+    bool has_workers = false;
+    for (Id n = 0; n < fleet->node_count; n++)
+        has_workers |= !is_control_plane(&fleet->nodes[n]);
+    for (Id n = 0; n < fleet->node_count; n++) {
+        Node node = fleet->nodes[n];
+        if (has_workers && is_control_plane(&node))
+            continue;
+        node = (Node){node.type,
+                      node.type,
+                      labels_shared(pool, node.labels, node.labels),
+                      lasting_taints(pool, node.taints),
+                      node.allocatable,
+                      node.price};
+        Id t = type_number(fleet, &node, vocabulary_reduce(vocabulary, pool, node.labels, NULL),
+                           pool, keys);
+        if (t == (Id)types->len)
+            APPEND(types, node);
+        Node *type = &g_array_index(types, Node, t);
+        type->labels = labels_shared(pool, type->labels, node.labels);
+        if (amounts_find(node.allocatable, RESOURCE_MEMORY) <
+            amounts_find(type->allocatable, RESOURCE_MEMORY))
+            type->allocatable = node.allocatable;
+    }
+    FOR_EACH (type, VIEW(Nodes, types))
+        add_offer(market, fleet, *type, market_size(market), MOST_NODES);
+    market->is_own = true;
+}
+
+/* A catalog says "gpu", where the fleet's pods ask for their vendor's. */
+static Amounts with_gpu_type(Pool *pool, const Fleet *fleet, Amounts amounts)
+{
+    g_autoptr(GArray) typed = ARRAY_OF(Amount);
+    for (Id r = 0; r < fleet->resource_count; r++) {
+        if (fleet->resources[r].is_gpu_type && amounts_find(amounts, r))
+            return amounts;
+        if (fleet->resources[r].is_gpu_type)
+            APPEND(typed, (Amount){r, amounts_find(amounts, RESOURCE_GPU)});
+    }
+    if (typed->len != 1)
+        return amounts;
+    return amounts_intern(pool, g_array_append_vals(typed, amounts.items, (guint)amounts.count));
+}
+
+/* A row gets Kubernetes' own labels where all the fleet agrees on them, such as its os. */
+static Node complete(Pool *pool, const Fleet *fleet, Labels common, Node node)
+{
+    if (spelled_key(fleet->loaded->spellings, INSTANCE_TYPE_KEY) && !node_instance_type(&node))
+        node.labels = labels_with(pool, node.labels, (Label){INSTANCE_TYPE_KEY, node.type});
+    FOR_EACH (label, common)
+        if (text_in(label->key, "kubernetes.io/os kubernetes.io/arch beta.kubernetes.io/os "
+                                "beta.kubernetes.io/arch topology.kubernetes.io/region") &&
+            !labels_find(node.labels, label->key))
+            node.labels = labels_with(pool, node.labels, *label);
+    node.allocatable = with_gpu_type(pool, fleet, node.allocatable);
+    return node;
+}
+
+/* A row with no zone is on offer in each of the fleet's, and they share its limit. */
+static void offer_catalog(Market *market, const Fleet *fleet)
+{
+    const char *zone_key = spelled_topology(fleet->loaded->spellings, "zone");
+    g_autoptr(GArray) all_zones = ARRAY_OF(const char *);
+    Labels common = fleet->node_count ? fleet->nodes[0].labels : (Labels){0};
+    bool limits_pods = false;
+    for (Id n = 0; n < fleet->node_count; n++) {
+        common = labels_shared(market->pool, common, fleet->nodes[n].labels);
+        limits_pods |= amounts_find(fleet->nodes[n].allocatable, RESOURCE_PODS) != MOST_AMOUNT;
+        if (zone_key && labels_find(fleet->nodes[n].labels, zone_key))
+            APPEND(all_zones, labels_find(fleet->nodes[n].labels, zone_key));
+    }
+    Texts zones = texts_intern(market->pool, all_zones);
+    FOR_EACH (row, fleet->catalog) {
+        if (!row->node.allocatable.count)
+            continue;
+        Node node = complete(market->pool, fleet, common, row->node);
+        Id family = market_size(market);
+        market->lacks_pod_limit |=
+            limits_pods && amounts_find(node.allocatable, RESOURCE_PODS) == MOST_AMOUNT;
+        if (!zones.count || labels_find(node.labels, zone_key)) {
+            add_offer(market, fleet, node, family, row->most);
+            continue;
+        }
+        FOR_EACH (zone, zones) {
+            node.labels = labels_with(market->pool, node.labels, (Label){zone_key, *zone});
+            add_offer(market, fleet, node, family, row->most);
+        }
+    }
+}
+
+Market *market_new(const Fleet *fleet, const char *label)
+{
+    Market *market = g_new(Market, 1);
+    *market = (Market){pool_new(), ARRAY_OF(Offer), ARRAY_OF(Ware)};
+    offer_catalog(market, fleet);
+    if (!market_size(market))
+        offer_own_types(market, fleet, label);
+
+    g_autoptr(GArray) nodes = ARRAY_OF(Node);
+    for (Id o = 0; o < market_size(market); o++)
+        APPEND(nodes, market_offer(market, o)->node);
+    g_autofree double *prices = g_new(double, nodes->len);
+    market->priced = prices_or_sizes(fleet, VIEW(Nodes, nodes), prices);
+    for (Id o = 0; o < market_size(market); o++)
+        g_array_index(market->wares, Ware, o).price = prices[o];
+    return market;
+}
+
+void market_free(Market *market)
+{
+    if (!market)
+        return;
+    pool_free(market->pool);
+    g_array_unref(market->offers);
+    g_array_unref(market->wares);
+    g_free(market);
+}

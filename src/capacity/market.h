@@ -1,0 +1,41 @@
+/* The types of node on offer: the catalog's, or else the fleet's own. */
+#pragma once
+
+#include "capacity/pooled.h"
+
+typedef struct {
+    Node node;        /* its `type` is the offer's name */
+    const char *zone; /* or NULL */
+    Ids daemons;      /* the classes that it would run */
+} Offer;
+
+typedef struct {
+    Pool *pool;
+    GArray *offers;
+    GArray *wares; /* their prices and limits */
+    bool priced;   /* if not, those are sizes */
+    bool is_own;
+    bool lacks_pod_limit; /* which the fleet's nodes have */
+} Market;
+
+/* Types differ by `label` too, unless it is NULL. */
+Market *market_new(const Fleet *fleet, const char *label);
+void market_free(Market *market);
+
+static inline Id market_size(const Market *market)
+{
+    return (Id)market->offers->len;
+}
+
+static inline const Offer *market_offer(const Market *market, Id offer)
+{
+    return &g_array_index(market->offers, Offer, offer);
+}
+
+static inline const Ware *market_ware(const Market *market, Id offer)
+{
+    return &g_array_index(market->wares, Ware, offer);
+}
+
+/* The same labels, with one set or replaced. */
+Labels labels_with(Pool *pool, Labels labels, Label label);

@@ -1,0 +1,49 @@
+/* Vector bin packing with bins of several types and prices, in numbers alone. */
+#pragma once
+
+#include "base/random.h"
+#include "capacity/pooled.h"
+
+typedef struct {
+    Id kinds, dimensions;
+    Wares wares;
+    int64_t *demand;       /* by kind */
+    int64_t *need;         /* [kind][dimension] */
+    int64_t *room;         /* [ware][dimension] */
+    int64_t *cap;          /* [ware][kind]: the most in one bin */
+    GHashTable *conflicts; /* by kind: those that may not share its bin */
+} Packing;
+
+typedef struct {
+    int64_t kind, count;
+} Part;
+typedef LIST_OF(Part) Parts;
+
+/* What one bin holds. */
+typedef struct {
+    int64_t ware;
+    Parts parts;
+} Pattern;
+typedef LIST_OF(Pattern) Patterns;
+
+/* Appends a Pattern, from `pool`, for each bin. What no bin can take is left out. Returns a proven
+ * bound on the cost of packing everything. */
+double packing_solve(const Packing *packing, Random *random, int64_t work, Pool *pool,
+                     GArray *bins);
+
+/* The pricing problem: the most valuable contents for one bin, from what is `left`. */
+typedef struct {
+    const Packing *packing;
+    Id ware;
+    const double *values; /* by kind */
+    const int64_t *left;
+    int64_t *counts; /* by kind: the answer */
+    int64_t *work;
+} Knapsack;
+
+/* Each returns the value of its answer. Greed is varied by `noise`. */
+double knapsack_greedily(const Knapsack *knapsack, Random *random, double noise);
+
+/* `upper` gets a proven bound on the best value, which is the answer's if the search ends in time.
+ */
+double knapsack_by_branching(const Knapsack *knapsack, int64_t most_work, double *upper);

@@ -1,0 +1,32 @@
+/* Finding nodes for homeless workloads: those with no node, or on one that is draining. Each
+ * function takes those that it places out of the array. */
+#pragma once
+
+#include "capacity/mover.h"
+
+static inline bool is_homeless(const State *state, Id workload)
+{
+    Id node = state->seats[workload].node;
+    return node == NO_ID || state->status[node] == NODE_DRAINING;
+}
+
+/* The hardest to place first, with those of one class and reach together. */
+void place_sort(Mover *mover, GArray *homeless);
+
+/* How many at the start of a sorted list are of one class and reach. */
+size_t place_run_length(const Fleet *fleet, Ids homeless);
+
+/* Places one where there is room already. */
+bool place_one(Mover *mover, Id workload);
+
+void place_directly(Mover *mover, GArray *homeless);
+
+/* Directly, and then by making room, with the work that the mover has. */
+void place_all(Mover *mover, GArray *homeless);
+
+/* Drops those that have found a node. */
+void place_forget_placed(const Mover *mover, GArray *homeless);
+
+/* Where every workload takes one equal slot: as many as possible, by the cheapest moves. Returns
+ * false, having done nothing, where they do not. */
+bool place_by_flow(Mover *mover, GArray *homeless);

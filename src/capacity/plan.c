@@ -1,0 +1,215 @@
+/* A search wanders, and shuffles new workloads freely. What matters is where it ended, so the plan
+ * goes there by the shortest way that is legal. */
+#include "capacity/plan.h"
+
+#include "capacity/place.h"
+
+enum {
+    MOST_PARKING_ROUNDS = 200
+};
+
+/* Where a search left the workloads that it touched. */
+typedef struct {
+    const State *origin;
+    GArray *order; /* those workloads, by their last move */
+    Id *goal;      /* by workload */
+} Destiny;
+
+Mover *mover_with(const State *start, State *state, Means means)
+{
+    Mover *mover = mover_new(start, state);
+    mover->random = random_stream(means.seed, 0);
+    mover->work = mover_budget(start->fleet, means.effort);
+    mover->most_paid = means.most_moves;
+    return mover;
+}
+
+/* The start, with the nodes that were bought or drained since. */
+static State *origin_of(const Mover *mover)
+{
+    State *origin = state_copy(mover->start, NULL);
+    for (Id n = 0; n < mover->fleet->node_count; n++) {
+        if (origin->status[n] == mover->state->status[n])
+            continue;
+        state_set_status(origin, n, mover->state->status[n]);
+        FOR_EACH_ON_NODE (w, mover->state, n)
+            if (mover->fleet->workloads[w].hold == HOLD_SYSTEM && origin->seats[w].node == NO_ID)
+                state_place(origin, w, n, 0);
+    }
+    return origin;
+}
+
+static void read_goals(const Mover *mover, Destiny *destiny)
+{
+    for (Id w = 0; w < mover->fleet->workload_count; w++)
+        destiny->goal[w] = NO_ID;
+    g_autoptr(GArray) backwards = ARRAY_OF(Id);
+    for (guint i = mover->moves->len; i-- > 0;) {
+        Id w = g_array_index(mover->moves, Move, i).workload;
+        if (destiny->goal[w] == NO_ID)
+            APPEND(backwards, w);
+        destiny->goal[w] = mover->state->seats[w].node;
+    }
+    g_array_set_size(destiny->order, 0);
+    for (guint i = backwards->len; i-- > 0;)
+        APPEND(destiny->order, g_array_index(backwards, Id, i));
+}
+
+/* A workload need not move if its node still has room for it at the end. */
+static void send_home(const Mover *mover, Destiny *destiny)
+{
+    g_autoptr(State) end = state_copy(mover->state, NULL);
+    for (bool sent = true; sent;) {
+        sent = false;
+        FOR_EACH (w, VIEW(Ids, destiny->order)) {
+            Id home = destiny->origin->seats[*w].node;
+            /* One that a spread counts may have moved for that reason. */
+            bool is_counted = false;
+            FOR_EACH (tally, mover->fleet->classes[mover->fleet->workloads[*w].class].tallies)
+                is_counted |= mover->fleet->tallies[*tally].for_spread;
+            if (home == NO_ID || home == destiny->goal[*w] || is_counted ||
+                !rule_admits(end, *w, home))
+                continue;
+            state_remove(end, *w);
+            state_place(end, *w, destiny->goal[*w] = home, 0);
+            sent = true;
+        }
+    }
+}
+
+static GArray *headed_for(Pool *keys, GHashTable *table, const Workload *workload, Id node)
+{
+    Id key[] = {workload->class, workload->reach, node};
+    return ids_for(table, pool_number(keys, key, sizeof key));
+}
+
+/* Nor need it move if another of its kind is to take its place: they trade goals. */
+static void trade_goals(const Fleet *fleet, Destiny *destiny)
+{
+    g_autoptr(Pool) keys = pool_new();
+    g_autoptr(GHashTable) headed = ids_table_new();
+    const Seat *seats = destiny->origin->seats;
+    FOR_EACH (w, VIEW(Ids, destiny->order))
+        if (destiny->goal[*w] != seats[*w].node)
+            APPEND(headed_for(keys, headed, &fleet->workloads[*w], destiny->goal[*w]), *w);
+    FOR_EACH (w, VIEW(Ids, destiny->order)) {
+        Id home = seats[*w].node;
+        GArray *others = headed_for(keys, headed, &fleet->workloads[*w], home);
+        while (destiny->goal[*w] != home && others->len) {
+            Id other = g_array_index(others, Id, others->len - 1);
+            g_array_set_size(others, others->len - 1);
+            if (destiny->goal[other] != home || seats[other].node == home)
+                continue;
+            destiny->goal[other] = destiny->goal[*w];
+            destiny->goal[*w] = home;
+            APPEND(headed_for(keys, headed, &fleet->workloads[other], destiny->goal[other]), other);
+        }
+    }
+}
+
+/* Where moves wait on each other in a ring, one workload steps aside. */
+static bool park_some(Mover *mover, GArray *waiting)
+{
+    guint parked = 0;
+    FOR_EACH (move, VIEW(Moves, waiting))
+        if (parked <= waiting->len / 16 && mover->state->seats[move->workload].node == move->from)
+            parked += place_one(mover, move->workload);
+    return parked > 0;
+}
+
+static GArray *moves_to_goals(const Mover *mover, const Destiny *destiny, bool of_new)
+{
+    GArray *moves = ARRAY_OF(Move);
+    FOR_EACH (w, VIEW(Ids, destiny->order))
+        if (mover_is_new(mover, *w) == of_new)
+            APPEND(moves, (Move){*w, destiny->origin->seats[*w].node, destiny->goal[*w]});
+    return moves;
+}
+
+static Plan *travel(const Mover *search, const Destiny *destiny, Moves first, Ids wanted)
+{
+    g_autoptr(Mover) mover =
+        mover_with(destiny->origin, NULL, (Means){.most_moves = search->most_paid});
+    FOR_EACH (move, first)
+        if (!mover_is_new(mover, move->workload))
+            mover_move(mover, move->workload, move->to);
+    g_autoptr(GArray) running = moves_to_goals(mover, destiny, false);
+    mover_move_when_legal(mover, running);
+    for (int round = 0; round < MOST_PARKING_ROUNDS && park_some(mover, running); round++)
+        mover_move_when_legal(mover, running);
+
+    guint moves = mover->moves->len;
+    g_autoptr(GArray) arriving = moves_to_goals(mover, destiny, true);
+    g_autoptr(GArray) elsewhere = ARRAY_OF(Id);
+    mover_move_when_legal(mover, arriving);
+    FOR_EACH (move, VIEW(Moves, arriving))
+        APPEND(elsewhere, move->workload);
+    place_directly(mover, elsewhere);
+
+    Plan *plan = g_new(Plan, 1);
+    *plan = (Plan){g_array_set_size(g_array_copy(mover->moves), moves), g_array_copy(mover->moves),
+                   ARRAY_OF(Id), mover->cost, NULL};
+    if (moves)
+        g_array_remove_range(plan->placements, 0, moves);
+    g_array_append_vals(plan->stuck, wanted.items, (guint)wanted.count);
+    place_forget_placed(mover, plan->stuck);
+    return plan;
+}
+
+static bool replay(Plan *plan, const State *origin, fp_error *error)
+{
+    state_free(plan->end);
+    plan->end = state_copy(origin, NULL);
+    return checker_replay(plan->end, VIEW(Moves, plan->moves), error) &&
+           checker_replay(plan->end, VIEW(Moves, plan->placements), error);
+}
+
+/* Waves change the order of moves, and with it the choice of GPUs. If that does harm, each move
+ * is a wave. */
+static bool check_in_waves(Plan *plan, const State *origin, fp_error *error)
+{
+    g_autoptr(GArray) one_by_one = g_array_copy(plan->moves);
+    plan_waves(origin->fleet, plan->moves);
+    if (replay(plan, origin, error))
+        return true;
+    for (guint i = 0; i < one_by_one->len; i++) {
+        g_array_index(plan->moves, Move, i) = g_array_index(one_by_one, Move, i);
+        g_array_index(plan->moves, Move, i).wave = (Id)i + 1;
+    }
+    return replay(plan, origin, error);
+}
+
+Plan *plan_from(const Mover *mover, Ids wanted, fp_error *error)
+{
+    g_autoptr(State) origin = origin_of(mover);
+    g_autoptr(GArray) order = ARRAY_OF(Id);
+    g_autofree Id *goal = g_new(Id, mover->fleet->workload_count);
+    Destiny destiny = {origin, order, goal};
+    read_goals(mover, &destiny);
+    g_autoptr(Plan) plan = travel(mover, &destiny, VIEW(Moves, mover->moves), wanted);
+    if (plan->moves->len) {
+        send_home(mover, &destiny);
+        trade_goals(mover->fleet, &destiny);
+        plan = plan_better(travel(mover, &destiny, (Moves){0}, wanted), plan);
+    }
+    return check_in_waves(plan, origin, error) ? g_steal_pointer(&plan) : NULL;
+}
+
+Plan *plan_better(Plan *a, Plan *b)
+{
+    bool keep_a =
+        a->stuck->len != b->stuck->len ? a->stuck->len < b->stuck->len : a->cost <= b->cost;
+    plan_free(keep_a ? b : a);
+    return keep_a ? a : b;
+}
+
+void plan_free(Plan *plan)
+{
+    if (!plan)
+        return;
+    g_array_unref(plan->moves);
+    g_array_unref(plan->placements);
+    g_array_unref(plan->stuck);
+    state_free(plan->end);
+    g_free(plan);
+}

@@ -1,0 +1,145 @@
+#include "capacity/plan.h"
+
+#include "base/text.h"
+#include "capacity/ledger.h"
+
+enum {
+    REASONS_NAMED = 2
+};
+
+void plan_report(const Plan *plan, size_t most_shown, bool show_placements, Report *report)
+{
+    static const Column moves[] = {{"wave", "WAVE", COLUMN_FIGURE},
+                                   {"class"},
+                                   {"workload"},
+                                   {NULL, "MOVE", COLUMN_NAME},
+                                   {"from", "FROM", COLUMN_NAME},
+                                   {"to", "TO", COLUMN_NAME},
+                                   {"cost"}};
+    static const Column placements[] = {{"class", "CLASS", COLUMN_NAME},
+                                        {"node", "NODE", COLUMN_NAME},
+                                        {"count", "COPIES", COLUMN_FIGURE}};
+    const Fleet *fleet = plan->end->fleet;
+    Block *table = report_table(report, "moves", "", COLUMNS(moves));
+    table->most_shown = most_shown;
+    FOR_EACH (move, VIEW(Moves, plan->moves)) {
+        const Workload *workload = &fleet->workloads[move->workload];
+        const Class *class = &fleet->classes[workload->class];
+        TABLE_ROW(table, cell_count(move->wave), cell_text(class->name), cell_text(workload->name),
+                  workload->name ? cell_printf("%s/%s", class->space, workload->name)
+                                 : cell_text(class->name),
+                  cell_text(fleet->nodes[move->from].name), cell_text(fleet->nodes[move->to].name),
+                  cell_number(class->move_cost));
+    }
+
+    g_auto(Ledger) copies = ledger_new();
+    FOR_EACH (move, VIEW(Moves, plan->placements))
+        ledger_add(&copies, fleet->classes[fleet->workloads[move->workload].class].name,
+                   fleet->nodes[move->to].name, NO_ID, 0);
+    const char *title = plan->moves->len ? "Then there is room for:" : "There is room for:";
+    table = report_table(report, "placements", show_placements ? title : NULL, COLUMNS(placements));
+    table->most_shown = most_shown;
+    FOR_EACH (line, VIEW(Lines, copies.lines))
+        TABLE_ROW(table, cell_text(line->name), cell_text(line->detail), cell_count(line->count));
+    report_field(report, "move_cost", cell_number(plan->cost));
+}
+
+void plan_describe(const Plan *plan, GString *out)
+{
+    guint moves = plan->moves->len;
+    if (!moves) {
+        g_string_append(out, "no moves");
+        return;
+    }
+    Id waves = g_array_index(plan->moves, Move, moves - 1).wave;
+    g_string_append_printf(out, "%s %s", format_count(moves).text, plural(moves, "move", "moves"));
+    if (waves > 1)
+        g_string_append_printf(out, " in %s waves", format_count(waves).text);
+    if (plan->cost != moves)
+        g_string_append_printf(out, ", at a cost of %s", format_number(plan->cost).text);
+}
+
+Block *stuck_table(Report *report, const char *key, const char *title, size_t most_shown)
+{
+    static const Column columns[] = {{"class", "CLASS", COLUMN_NAME},
+                                     {"count", "COPIES", COLUMN_FIGURE},
+                                     {"node", "ON", COLUMN_TEXT},
+                                     {"workloads"},
+                                     {"reason", "WHY", COLUMN_NAME}};
+    Block *table = report_table(report, key, title, COLUMNS(columns));
+    table->most_shown = most_shown;
+    return table;
+}
+
+void stuck_add(Block *table, const State *state, Ids workloads, DescribeStuck *describe,
+               const void *context)
+{
+    const Fleet *fleet = state->fleet;
+    g_autoptr(Pool) keys = pool_new();
+    g_autoptr(GHashTable) alike = ids_table_new();
+    FOR_EACH (w, workloads) {
+        const Workload *workload = &fleet->workloads[*w];
+        Id key[] = {workload->class, workload->reach, (Id)workload->hold, state->seats[*w].node};
+        APPEND(ids_for(alike, pool_number(keys, key, sizeof key)), *w);
+    }
+    for (Id k = 0; k < pool_count(keys); k++) {
+        Ids group = ids_of(alike, k);
+        Id first = g_array_index(ids_for(alike, k), Id, 0), node = state->seats[first].node;
+        Cell names = cell_list();
+        FOR_EACH (w, group)
+            if (fleet->workloads[*w].name)
+                cell_list_add(names, cell_text(fleet->workloads[*w].name));
+        g_autoptr(GString) why = g_string_new(NULL);
+        describe(state, first, context, why);
+        TABLE_ROW(table, cell_text(fleet->classes[fleet->workloads[first].class].name),
+                  cell_count((int64_t)group.count),
+                  cell_text(node == NO_ID ? NULL : fleet->nodes[node].name), names,
+                  cell_text(why->str));
+    }
+}
+
+void describe_refusals(const State *state, Id w, G_GNUC_UNUSED const void *context, GString *out)
+{
+    const Fleet *fleet = state->fleet;
+    const Workload *workload = &fleet->workloads[w];
+    if (state->seats[w].node != NO_ID && workload->hold != HOLD_NONE) {
+        g_string_append_printf(out, "may not move: %s", hold_describe(workload->hold));
+        return;
+    }
+
+    /* Nodes that it could use come first: they are what there is too little of. */
+    g_auto(Ledger) reasons = ledger_new();
+    g_autoptr(Pool) stops = pool_new();
+    for (Id n = 0; n < fleet->node_count; n++) {
+        Room room = rule_room_for(state, w, n);
+        if (room.stop.kind == STOP_CLOSED)
+            continue;
+        Stop stop = room.copies ? (Stop){STOP_NONE, NO_ID} : room.stop;
+        Id number = pool_number(stops, &stop, sizeof stop);
+        if (number == (Id)reasons.lines->len)
+            APPEND(reasons.lines,
+                   (Line){.example = n, .amount = stop.kind >= STOP_RESOURCE || room.copies});
+        g_array_index(reasons.lines, Line, number).count++;
+    }
+    Lines lines = ledger_sorted(&reasons);
+    for (size_t i = 0; i < MIN(lines.count, REASONS_NAMED); i++) {
+        Room room = rule_room_for(state, w, lines.items[i].example);
+        g_string_append_printf(out, "%s%s %s: ", i ? "; " : "",
+                               format_count(lines.items[i].count).text,
+                               plural(lines.items[i].count, "node", "nodes"));
+        if (room.copies)
+            g_string_append(out, "room, but no more moves are allowed");
+        else
+            stop_describe(fleet, workload->class, lines.items[i].example, room.stop, out);
+    }
+    if (!lines.count)
+        g_string_append(out, "no node is left");
+}
+
+void plan_say_it_is_advice(const Plan *plan, Report *report)
+{
+    if (plan->moves->len)
+        report_say(report, BLOCK_NOTE,
+                   "Every move was replayed and is legal when made. Kubernetes chooses the real "
+                   "destination of an evicted pod, so a plan is advice.");
+}

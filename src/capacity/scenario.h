@@ -1,0 +1,37 @@
+/* A scenario: the fleet with its pending, added and grown demand as workloads to be placed. */
+#pragma once
+
+#include "fleet/fleet.h"
+#include "report/report.h"
+
+/* What a command adds to the user's options. */
+typedef struct {
+    bool without_pending;
+    const char *class;             /* more copies of one class: */
+    int64_t count;                 /* this many, or with -1 its need */
+    const char *const *move_costs; /* CLASS=COST */
+} ScenarioExtras;
+
+typedef struct {
+    Fleet *fleet;   /* derived */
+    GArray *demand; /* its new workloads, in order of arrival */
+    GArray *days;   /* from today to each one's arrival */
+    int64_t *added; /* by class, beyond what is pending */
+    GArray
+        *capped; /* classes that want more than their autoscaler allows, the first to cap first */
+    Id asked_class; /* or NO_ID */
+    bool has_rates;
+    int32_t horizon_days;
+    const char *lose; /* a node label, or NULL */
+} Scenario;
+
+/* Whether the options, which may be NULL, ask for anything. */
+bool scenario_is_stated(const fp_scenario_options *options);
+
+Scenario *scenario_new(const Fleet *fleet, const fp_scenario_options *options,
+                       ScenarioExtras extras, fp_error *error);
+void scenario_free(Scenario *scenario);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scenario, scenario_free)
+
+/* The tables "demand" and "capped". */
+void scenario_report(const Scenario *scenario, size_t most_shown, Report *report);

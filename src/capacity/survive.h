@@ -1,0 +1,22 @@
+/* Buying so that the demand still fits after the loss of any one domain. */
+#pragma once
+
+#include "capacity/loss.h"
+#include "capacity/shop.h"
+
+typedef struct {
+    const char *key;
+    int64_t work;     /* for one pass over the domains */
+    GArray *violated; /* names of the domains that needed a purchase, in that order */
+    Pool *pool;
+} Survival;
+
+/* Loses each domain in turn, and buys for those that fail, until all pass or nothing helps. */
+bool survive_by_buying(Shop *shop, Survival *survival, fp_error *error);
+
+/* An Approve, whose context is a Survival: no loss leaves a workload without room. */
+bool survives(Shop *shop, const void *context);
+
+/* The toll of each domain's loss on a state, in the order of `domains`. */
+GArray *survival_tolls(const Survival *survival, const State *state, const Domains *domains,
+                       Means means);

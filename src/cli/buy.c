@@ -1,0 +1,76 @@
+#include "cli/cli.h"
+
+#include "base/error.h"
+
+static const Flag FLAGS[] = {
+    {"catalog", 0, "FILE", "The types on offer, as CSV (default: the fleet's own)", true},
+    {"no-moves", 0, NULL, "Leave running work where it is"},
+    {"survive", 0, "LABEL", "Still fit after the loss of any one zone, rack or node"},
+    {"lead-time", 0, "DURATION", "From an order to its nodes, such as 12w"},
+    {"today", 0, "DATE", "Count dates from this one, such as 2026-03-01"},
+    {"placements", 0, "FILE", "Write where every workload goes, as CSV"},
+    {0},
+};
+
+static bool read_options(const Arguments *arguments, fp_buy_options *options,
+                         fp_scenario_options *scenario, fp_error *error)
+{
+    options->scenario = scenario;
+    options->today = argument_text(arguments, "today");
+    options->move_costs = argument_list(arguments, "move-cost");
+    if (!argument_count(arguments, "max-moves", &options->max_moves, error) ||
+        !argument_duration(arguments, "lead-time", &options->lead_time_s, error) ||
+        !cli_scenario(arguments, scenario, error) || !cli_rows(arguments, &options->top, error) ||
+        !cli_search(arguments, &options->effort, &options->seed, &(int64_t){0}, error))
+        return false;
+    if (argument_switch(arguments, "no-moves"))
+        options->max_moves = 0;
+    if (scenario->lose && argument_text(arguments, "survive"))
+        return fail(error, "for buy, --lose and --survive are the same; keep one");
+    scenario->lose = scenario->lose ? scenario->lose : argument_text(arguments, "survive");
+    return true;
+}
+
+static bool save_placements(const fp_buy *buy, const char *path, fp_error *error)
+{
+    fp_report *placements = NULL;
+    fp_buy_placements(&placements, buy);
+    bool saved = fp_report_save(placements, FP_FORMAT_CSV, path, error);
+    fp_report_free(placements);
+    return saved;
+}
+
+static bool run(const Arguments *arguments, fp_report **report, ExitStatus *status, fp_error *error)
+{
+    fp_scenario_options scenario;
+    fp_buy_options options = FP_BUY_OPTIONS_INIT;
+    const char *path = argument_text(arguments, "placements");
+    fp_fleet *fleet = NULL;
+    fp_buy *buy = NULL;
+    bool ok = read_options(arguments, &options, &scenario, error) &&
+              cli_load_fleet(arguments, argument_list(arguments, "catalog"), &fleet, error) &&
+              fp_buy_run(&buy, fleet, &options, error) &&
+              (!path || save_placements(buy, path, error));
+    if (ok) {
+        fp_buy_report(report, buy);
+        *status = fp_buy_result(buy)->waiting ? EXIT_GOAL_MISSED : EXIT_ANSWERED;
+    }
+    fp_buy_free(buy);
+    fp_fleet_free(fleet);
+    return ok;
+}
+
+const Command BUY_COMMAND = {
+    .name = "buy",
+    .summary = "What to purchase, so that running, pending and future work all fit",
+    .operands = "[DUMP...]",
+    .examples =
+        "Exits 1 if no purchase helps some of the work.\n\n"
+        "Examples:\n"
+        "  fleetplan buy cluster.json --growth 30% --survive zone\n"
+        "  fleetplan buy cluster.json --catalog catalog.csv --growth 5%/month --lead-time 12w\n"
+        "  fleetplan buy --workloads workloads.csv --catalog catalog.csv",
+    .flags = (const Flag *const[]){FLEET_FLAGS, FLAGS, MOVE_FLAGS, SCENARIO_FLAGS, SEARCH_FLAGS,
+                                   OUTPUT_FLAGS, NULL},
+    .run = run,
+};

@@ -1,0 +1,53 @@
+#include "cli/cli.h"
+
+static const Flag FLAGS[] = {
+    {"for", 0, "CLASS", "Make room for this class, not for all pending work"},
+    {"count", 0, "N", "So many more of it (default: its need)"},
+    {"drain", 0, "NODES", "Empty these: names, a node group, or a selector", true},
+    {"compact", 0, NULL, "Free the most costly set of nodes"},
+    {"catalog", 0, "FILE", "Prices of node types, as CSV, for --compact", true},
+    {0},
+};
+
+static bool run(const Arguments *arguments, fp_report **report, ExitStatus *status, fp_error *error)
+{
+    fp_scenario_options scenario;
+    fp_moves_options options = FP_MOVES_OPTIONS_INIT;
+    options.scenario = &scenario;
+    options.for_class = argument_text(arguments, "for");
+    options.drain = argument_list(arguments, "drain");
+    options.compact = argument_switch(arguments, "compact");
+    options.move_costs = argument_list(arguments, "move-cost");
+    if (!argument_count(arguments, "count", &options.count, error) ||
+        !argument_count(arguments, "max-moves", &options.max_moves, error) ||
+        !cli_scenario(arguments, &scenario, error) || !cli_rows(arguments, &options.top, error) ||
+        !cli_search(arguments, &options.effort, &options.seed, &(int64_t){0}, error))
+        return false;
+
+    fp_fleet *fleet = NULL;
+    fp_moves *moves = NULL;
+    bool ok = cli_load_fleet(arguments, argument_list(arguments, "catalog"), &fleet, error) &&
+              fp_moves_run(&moves, fleet, &options, error);
+    if (ok) {
+        fp_moves_report(report, moves);
+        *status = fp_moves_result(moves)->waiting ? EXIT_GOAL_MISSED : EXIT_ANSWERED;
+    }
+    fp_moves_free(moves);
+    fp_fleet_free(fleet);
+    return ok;
+}
+
+const Command MOVES_COMMAND = {
+    .name = "moves",
+    .summary = "What to migrate: to make room, to drain nodes, or to free them",
+    .operands = "[DUMP...]",
+    .examples =
+        "Exits 1 if the goal cannot be met in full.\n\n"
+        "Examples:\n"
+        "  fleetplan moves cluster.json --for search --count 3\n"
+        "  fleetplan moves cluster.json --drain node-7,node-8\n"
+        "  fleetplan moves --nodes nodes.csv --workloads workloads.csv --compact --max-moves 20",
+    .flags = (const Flag *const[]){FLEET_FLAGS, FLAGS, MOVE_FLAGS, SCENARIO_FLAGS, SEARCH_FLAGS,
+                                   OUTPUT_FLAGS, NULL},
+    .run = run,
+};
