@@ -108,6 +108,20 @@ def objects(count: int, r: random.Random) -> Iterator[Json]:
                 yield pod(app, f"{i}x{serial}", f"node-{i}")
 
 
+def catalog() -> str:
+    """Thirty types: four families in several sizes, priced by their resources, the larger ones a
+    little cheaper for what they hold."""
+    families = {"general": (4, 0), "compute": (2, 0), "memory": (8, 0), "gpu": (8, 1 / 12)}
+    rows = [f"name,price,cpu,memory_gib,gpu,pods,taints,{TYPE}"]
+    for family, (gib_per_core, gpus_per_core) in families.items():
+        for cores in (24, 48, 96) if gpus_per_core else (8, 12, 16, 24, 32, 48, 64, 96, 128):
+            gib, gpus = cores * gib_per_core, round(cores * gpus_per_core)
+            price = (23 * cores + 3.1 * gib + 1500 * gpus) * (cores / 32) ** -.03
+            rows.append(f"{family}-{cores},{price:.0f},{cores - .15},{gib - 3},{gpus},110,"
+                        f"{GPU * (gpus > 0)},{family}")
+    return "\n".join(rows) + "\n"
+
+
 def write(out: TextIO, nodes: int, seed: int = 1) -> int:
     """Returns the number of pods."""
     out.write('{\n    "apiVersion": "v1",\n    "items": [')

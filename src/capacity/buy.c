@@ -85,8 +85,14 @@ bool buy_consider(fp_buy *buy, Shop *shop, fp_error *error)
     return true;
 }
 
+static bool can_move(const fp_buy *buy)
+{
+    return buy->means.most_moves && buy->today->fleet->loaded->workload_count;
+}
+
 /* Buys `first`, unless it is NULL, and then whatever else it takes. */
-static bool attempt(fp_buy *buy, int64_t most_moves, const double *first, fp_error *error)
+static bool attempt(fp_buy *buy, int64_t most_moves, const double *first, int64_t work,
+                    fp_error *error)
 {
     Means means = {buy->means.effort, buy->means.seed, most_moves};
     g_autoptr(Shop) shop = shop_new(buy->market, buy->today, means, error);
@@ -98,14 +104,14 @@ static bool attempt(fp_buy *buy, int64_t most_moves, const double *first, fp_err
     shop_buy_all(shop, counts);
 
     g_autoptr(GArray) homeless = ids_copy(VIEW(Ids, buy->scenario->demand));
-    double bound = shop_satisfy(shop, homeless, buy->work);
+    double bound = shop_satisfy(shop, homeless, work);
     if (!buy->today->fleet->node_count && !first && !homeless->len)
         buy->bound = MAX(buy->bound, bound);
     shop->means = buy->means;
     if (buy->survival.key && !survive_by_buying(shop, &buy->survival, error))
         return false;
-    shop_economise(shop, enough(buy), buy->work, NULL, buy->survival.key ? survives : NULL,
-                   &buy->survival);
+    shop_economise(shop, enough(buy), MIN(work, buy->work) / 4, NULL,
+                   buy->survival.key ? survives : NULL, &buy->survival);
     return buy_consider(buy, g_steal_pointer(&shop), error);
 }
 
@@ -123,14 +129,16 @@ static bool search(fp_buy *buy, fp_error *error)
         return buy_over_time(buy, error) && buy_bound(buy, counts, error) &&
                buy_by_usual_rules(buy, false, error);
     }
-    if (!attempt(buy, 0, NULL, error) || !buy_bound(buy, counts, error))
+    /* With moves, the start from the pooled solution is most often the best, and gets most work. */
+    if (!attempt(buy, 0, NULL, can_move(buy) ? buy->work / 8 : buy->work, error) ||
+        !buy_bound(buy, counts, error))
         return false;
     guint stuck = buy->best.plan->stuck->len;
-    bool can_move = buy->means.most_moves && buy->today->fleet->loaded->workload_count;
-    if (!is_settled(buy) && can_move && !attempt(buy, buy->means.most_moves, NULL, error))
+    if (!is_settled(buy) && can_move(buy) &&
+        !attempt(buy, buy->means.most_moves, NULL, buy->work / 6, error))
         return false;
     if (!is_settled(buy) && buy->today->fleet->node_count + !!buy->survival.key &&
-        !attempt(buy, buy->means.most_moves, counts, error))
+        !attempt(buy, buy->means.most_moves, counts, buy->work / 4 * 7, error))
         return false;
     if (!buy_by_usual_rules(buy, !is_settled(buy), error))
         return false;

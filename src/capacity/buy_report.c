@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "capacity/choose.h"
 #include "capacity/ledger.h"
+#include "capacity/place.h"
 
 #include <string.h>
 
@@ -49,8 +50,10 @@ static void say_answer(const fp_buy *buy, Report *report)
                                                 : ": it all fits");
     report_say(report, BLOCK_HEADLINE, "%s.", text->str);
     if (buy->best.plan->stuck->len)
-        report_say(report, BLOCK_HEADLINE, "No purchase was found that helps %s of the workloads.",
-                   format_count(buy->best.plan->stuck->len).text);
+        report_say(report, BLOCK_HEADLINE,
+                   "That leaves %s %s that no type on offer was found to help.",
+                   format_count(buy->best.plan->stuck->len).text,
+                   plural(buy->best.plan->stuck->len, "workload", "workloads"));
     if (buy->best.exposed)
         report_say(report, BLOCK_HEADLINE,
                    "No purchase was found that survives the loss of every %s.",
@@ -152,9 +155,8 @@ static void compare_with(const fp_buy *buy, const Comparison *rule, const char *
         cell_map_put(counts, line->name, cell_count((int64_t)line->amount));
         text_join(text, ", ", "%s %s", format_count((int64_t)line->amount).text, line->name);
     }
-    TABLE_ROW(table, cell_text(rule->rule), cell_text(words), counts,
-              cell_text(text->len ? text->str : "nothing"), cell_number(rule->cost),
-              cell_count(rule->unplaced));
+    TABLE_ROW(table, cell_text(rule->rule), cell_text(words), counts, cell_number(rule->cost),
+              cell_count(rule->unplaced), cell_text(text->len ? text->str : "nothing"));
 }
 
 static void report_usual_rules(const fp_buy *buy, Report *report)
@@ -162,9 +164,9 @@ static void report_usual_rules(const fp_buy *buy, Report *report)
     static const Column columns[] = {{"rule"},
                                      {NULL, "RULE", COLUMN_NAME},
                                      {"buy"},
-                                     {NULL, "BUYS", COLUMN_TEXT},
                                      {"cost", "COST", COLUMN_FIGURE},
-                                     {"unplaced", "STILL REFUSED", COLUMN_FIGURE}};
+                                     {"unplaced", "STILL REFUSED", COLUMN_FIGURE},
+                                     {NULL, "BUYS", COLUMN_PROSE}};
     const char *title = buy->survival.key
                             ? "The usual rules, which move nothing and plan for no loss:"
                             : "The usual rules, which move nothing:";
@@ -192,21 +194,45 @@ static void describe_offers(G_GNUC_UNUSED const State *state, Id w, const void *
         g_autoptr(GString) why = g_string_new(NULL);
         Room room = n == NO_ID ? (Room){0} : rule_room_for(shop->mover->state, w, n);
         if (n == NO_ID || room.copies)
-            g_string_assign(why, n == NO_ID ? "no more can be had" : "would upset a spread");
+            g_string_assign(why, shop->barred[o] ? "would be lost too"
+                                 : n == NO_ID    ? "no more can be had"
+                                                 : "has room, but the search found no legal order");
         else if (room.stop.kind == STOP_RESOURCE)
             g_string_printf(why, "too little %s", stop_name(shop->fleet, room.stop));
         else
             stop_describe(shop->fleet, class, n, room.stop, why);
-        ledger_add(&reasons, why->str, NULL, o,
-                   n == NO_ID || room.copies || room.stop.kind > STOP_RESOURCE);
+        ledger_add(&reasons, why->str, type_of(market_offer(shop->market, o)), o, 0);
         mover_return(shop->mover, before);
     }
-    FOR_EACH (line, ledger_sorted(&reasons)) {
+    g_auto(Ledger) types = ledger_new();
+    FOR_EACH (line, VIEW(Lines, reasons.lines))
+        ledger_add(&types, line->name, NULL, line->example, 0);
+    FOR_EACH (line, ledger_sorted(&types)) {
         text_join(out, "; ", "%s", type_of(market_offer(shop->market, line->example)));
         if (line->count > 1)
-            g_string_append_printf(out, " and %s more", format_count(line->count - 1).text);
+            g_string_append_printf(out, " and %s other %s", format_count(line->count - 1).text,
+                                   plural(line->count - 1, "type", "types"));
         g_string_append_printf(out, ": %s", line->name);
     }
+}
+
+static void report_exposed(const fp_buy *buy, const Domains *domains, const GArray *tolls,
+                           Report *report)
+{
+    const Toll *worst = NULL;
+    FOR_EACH (toll, VIEW(Tolls, tolls))
+        worst = toll->stuck > (worst ? worst->stuck : 0) ? toll : worst;
+    g_auto(Aftermath) after = {0};
+    fp_error past_limits;
+    if (!worst ||
+        !aftermath_of(buy->best.shop, &buy->survival, domains, worst->domain, &after, &past_limits))
+        return;
+    after.shop->mover->work = buy->survival.work;
+    place_all(after.shop->mover, after.homeless);
+    g_autofree char *title = g_strdup_printf("After the loss of %s, nothing on offer takes:",
+                                             (const char *)pool_at(domains->names, worst->domain));
+    stuck_add(stuck_table(report, "exposed", title, buy->most_shown), after.shop->mover->state,
+              VIEW(Ids, after.homeless), describe_offers, after.shop);
 }
 
 static void report_losses(const fp_buy *buy, Report *report)
@@ -217,6 +243,7 @@ static void report_losses(const fp_buy *buy, Report *report)
     bool any_apart = false;
     FOR_EACH (toll, VIEW(Tolls, tolls))
         any_apart |= toll->blocked || toll->apart;
+    report_exposed(buy, &domains, tolls, report);
     tolls_report(tolls, &domains,
                  "With the purchase, each domain lost in turn:", buy->most_shown / 2, report);
     if (any_apart)
@@ -253,8 +280,8 @@ void fp_buy_report(fp_report **result, const fp_buy *buy)
     report_order(buy, report);
     if (buy->orders)
         report_timeline(buy, report);
-    stuck_add(stuck_table(report, "unplaced", "No type on offer helps:", buy->most_shown),
-              plan->end, VIEW(Ids, plan->stuck), describe_offers, buy->best.shop);
+    stuck_add(stuck_table(report, "unplaced", "", buy->most_shown), plan->end,
+              VIEW(Ids, plan->stuck), describe_offers, buy->best.shop);
     report_usual_rules(buy, report);
     plan_report(plan, buy->most_shown ? MOVES_SHOWN : 0, false, report);
     scenario_report(buy->scenario, buy->most_shown / 2, report);
@@ -262,14 +289,15 @@ void fp_buy_report(fp_report **result, const fp_buy *buy)
         report_losses(buy, report);
     report_warnings(report, buy->today->fleet->warning_lines);
     say_assumptions(buy, report);
-    if (plan->stuck->len)
+    if (buy->figures.waiting)
         report_say(report, BLOCK_NEXT,
                    "add a type that suits them to the catalog, or change their requests or rules");
     if (plan->moves->len)
         report_say(report, BLOCK_NEXT, "for the price of moving nothing, add --no-moves");
     report_say(report, BLOCK_NEXT,
-               buy->scenario->demand->len ? "for where every workload goes, add --placements FILE"
-                                          : "to plan ahead, add --growth 30%% or --survive zone");
+               buy->scenario->demand->len || buy->survival.key
+                   ? "for where every workload goes, add --placements FILE"
+                   : "to plan ahead, add --growth 30%% or --survive zone");
 }
 
 void fp_buy_placements(fp_report **result, const fp_buy *buy)

@@ -41,8 +41,12 @@ static const char *offered_as(const Market *market, const Node *node)
         if (text_equal(offer->type, node->type) ||
             text_equal(offer->type, node_instance_type(node)))
             return offer->type;
-        if (!same_size && offer->allocatable.items == node->allocatable.items)
-            same_size = offer->type;
+        if (offer->allocatable.items == node->allocatable.items ||
+            (node_instance_type(node) &&
+             text_equal(node_instance_type(offer), node_instance_type(node)) &&
+             amounts_find(offer->allocatable, RESOURCE_CPU) ==
+                 amounts_find(node->allocatable, RESOURCE_CPU)))
+            same_size = same_size ? same_size : offer->type;
     }
     return same_size;
 }

@@ -152,18 +152,11 @@ static bool has_amounts(const Mover *mover, Id node, const Request *in, const Re
     return true;
 }
 
-static bool swap(Mover *mover, Id a, Id b)
-{
-    Standing before = mover_standing(mover);
-    Id node_a = mover->state->seats[a].node, node_b = mover->state->seats[b].node;
-    return settle(mover, before, mover_move(mover, a, node_b) && mover_move(mover, b, node_a)) ||
-           settle(mover, before, mover_move(mover, b, node_a) && mover_move(mover, a, node_b));
-}
-
 /* Trades a workload for one that is less in the way. */
 static bool trade(Mover *mover, Want want, Id w)
 {
     Ids nodes = mover_reachable(mover, w);
+    Standing before = mover_standing(mover);
     const Request *out = mover_request(mover, w);
     double lack = shortfall(mover, want, NULL, NULL);
     Id start = random_below(&mover->random, (int32_t)nodes.count);
@@ -179,7 +172,8 @@ static bool trade(Mover *mover, Want want, Id w)
                 !has_amounts(mover, n, out, in) || shortfall(mover, want, in, out) >= lack)
                 continue;
             int64_t gain = mover_worth_after(mover, want.node, in, out) - mover->worth[want.node];
-            if (loss_on(mover, n, out, in) <= MAX(gain - 1, 0) && swap(mover, w, other))
+            if (loss_on(mover, n, out, in) <= MAX(gain - 1, 0) &&
+                settle(mover, before, mover_swap(mover, w, other)))
                 return true;
         }
     }

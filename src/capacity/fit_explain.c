@@ -26,8 +26,8 @@ static void explain_request(const fp_fit *fit, const Class *class, Report *repor
     static const Column columns[] = {{"resource", "RESOURCE", COLUMN_TEXT},
                                      {"amount"},
                                      {NULL, "REQUEST", COLUMN_FIGURE},
-                                     {"set_by", "SET BY", COLUMN_NAME}};
-    static const Column rule_columns[] = {{"rule", "RULES", COLUMN_NAME}};
+                                     {"set_by", "SET BY", COLUMN_PROSE}};
+    static const Column rule_columns[] = {{"rule", "RULES", COLUMN_PROSE}};
     Block *table = evidence(fit, report, "request", "One copy asks for:", COLUMNS(columns));
     FOR_EACH (amount, class->spec->request.amounts) {
         const Resource *resource = &fit->fleet->resources[amount->resource];
@@ -56,8 +56,8 @@ static void explain_nodes(const fp_fit *fit, Id class, Report *report)
                                     {"count", "COPIES", COLUMN_FIGURE}};
     static const Column refusals[] = {{"group", "NODE GROUP", COLUMN_TEXT},
                                       {"nodes", "NODES", COLUMN_FIGURE},
-                                      {"reason", "REASON", COLUMN_NAME},
-                                      {"example", "FOR EXAMPLE", COLUMN_TEXT}};
+                                      {"example", "FOR EXAMPLE", COLUMN_TEXT},
+                                      {"reason", "REASON", COLUMN_PROSE}};
     const Fleet *fleet = fit->fleet;
     g_autofree Room *rooms = g_new(Room, fleet->node_count);
     count_copies(fit->state, class, rooms);
@@ -81,8 +81,8 @@ static void explain_nodes(const fp_fit *fit, Id class, Report *report)
                   cell_copies((int64_t)line->amount));
     table = evidence(fit, report, "refusals", "The next copy is refused by:", COLUMNS(refusals));
     FOR_EACH (line, ledger_sorted(&reasons))
-        TABLE_ROW(table, cell_text(line->name), cell_count(line->count), cell_text(line->detail),
-                  cell_text(fleet->nodes[line->example].name));
+        TABLE_ROW(table, cell_text(line->name), cell_count(line->count),
+                  cell_text(fleet->nodes[line->example].name), cell_text(line->detail));
 }
 
 /* A flow in slots has no one resource, so the one that stops the most nodes stands for it. */

@@ -114,27 +114,63 @@ void mover_open(Mover *mover, Id node)
     mover->listed[node] = true;
 }
 
-bool mover_move(Mover *mover, Id workload, Id to)
+static void log_move(Mover *mover, Move move)
+{
+    APPEND(mover->moves, move);
+    mover->cost += mover_cost_of(mover, move.workload);
+    mover->paid += !mover_is_new(mover, move.workload);
+    appraise(mover, move.from);
+    appraise(mover, move.to);
+}
+
+/* Lifts all of the workloads before it sets any down. */
+static bool move_at_once(Mover *mover, Moves moves)
 {
     State *state = mover->state;
-    Id from = state->seats[workload].node;
     size_t mark = state_mark(state);
-    mover->work -= MOVE_WORK;
-    if (from == to || !mover_may_move(mover, workload))
-        return false;
-    if (from != NO_ID)
-        state_remove(state, workload);
-    if (!rule_admits(state, workload, to)) {
-        state_rollback(state, mark);
-        return false;
+    int64_t paid = mover->paid;
+    mover->work -= MOVE_WORK * (int64_t)moves.count;
+    FOR_EACH (move, moves) {
+        paid += !mover_is_new(mover, move->workload);
+        if (move->from == move->to || !mover_may_move(mover, move->workload) ||
+            paid > MAX(mover->most_paid, mover->paid))
+            return false;
     }
-    state_place(state, workload, to, 0);
-    APPEND(mover->moves, (Move){workload, from, to});
-    mover->cost += mover_cost_of(mover, workload);
-    mover->paid += !mover_is_new(mover, workload);
-    appraise(mover, from);
-    appraise(mover, to);
+    FOR_EACH (move, moves)
+        if (move->from != NO_ID)
+            state_remove(state, move->workload);
+    FOR_EACH (move, moves) {
+        if (!rule_admits(state, move->workload, move->to)) {
+            state_rollback(state, mark);
+            return false;
+        }
+        state_place(state, move->workload, move->to, 0);
+    }
+    FOR_EACH (move, moves)
+        log_move(mover, *move);
     return true;
+}
+
+bool mover_move(Mover *mover, Id workload, Id to)
+{
+    return move_at_once(mover,
+                        (Moves){&(Move){workload, mover->state->seats[workload].node, to}, 1});
+}
+
+bool mover_swap(Mover *mover, Id a, Id b)
+{
+    Id node_a = mover->state->seats[a].node, node_b = mover->state->seats[b].node;
+    const Move both[] = {{a, node_a, node_b}, {b, node_b, node_a}};
+    if (mover->has_leeway || mover_is_new(mover, a) || mover_is_new(mover, b))
+        return move_at_once(mover, (Moves){both, 2});
+    Standing before = mover_standing(mover);
+    for (int first = 0; first < 2; first++) {
+        if (mover_move(mover, both[first].workload, both[first].to) &&
+            mover_move(mover, both[!first].workload, both[!first].to))
+            return true;
+        mover_return(mover, before);
+    }
+    return false;
 }
 
 void mover_move_when_legal(Mover *mover, GArray *moves)
@@ -158,6 +194,7 @@ void mover_take_over(Mover *mover, const Mover *other)
     mover->cost = other->cost;
     mover->paid = other->paid;
     mover->most_paid = other->most_paid;
+    mover->has_leeway = other->has_leeway;
 }
 
 Standing mover_standing(Mover *mover)

@@ -33,8 +33,9 @@ typedef struct {
     double cost;
     int64_t paid, most_paid; /* moves of running workloads; new ones move for nothing */
 
-    bool is_frugal; /* it spends work on finding cheaper moves */
-    double *scale;  /* by resource: 1 over the most that a node has, or 0 if it is not in demand */
+    bool has_leeway; /* the new workloads come last, and till then leave room to step aside */
+    bool is_frugal;  /* it spends work on finding cheaper moves */
+    double *scale;   /* by resource: 1 over the most that a node has, or 0 if it is not in demand */
 
     /* For ejection chains. */
     GArray **reachable; /* open nodes by reach, each listed when it is first needed */
@@ -87,6 +88,9 @@ void mover_open(Mover *mover, Id node);
 
 /* Moves or places a workload, if that is legal. */
 bool mover_move(Mover *mover, Id workload, Id to);
+
+/* Two workloads trade nodes: by two legal moves, or at once if one is new or there is leeway. */
+bool mover_swap(Mover *mover, Id a, Id b);
 
 /* Makes each move as soon as it is legal, and leaves those that never are. */
 void mover_move_when_legal(Mover *mover, GArray *moves);

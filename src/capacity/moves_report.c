@@ -83,12 +83,14 @@ static void say_what_next(const fp_moves *moves, Report *report)
         report_say(
             report, BLOCK_NEXT,
             "make the moves a wave at a time, and let each wave become ready before the next");
+    if (moves->held->len)
+        report_say(report, BLOCK_NEXT, "move those that are held by hand, or lift what holds them");
     if (plan->stuck->len && plan->moves->len >= moves->most_moves)
         report_say(report, BLOCK_NEXT, "for the rest, raise --max-moves");
     else if (plan->stuck->len)
         report_say(report, BLOCK_NEXT,
                    "for the rest, try more --effort, or see what to add with fleetplan buy");
-    else if (!plan->moves->len)
+    else if (!plan->moves->len && !moves->held->len)
         report_say(report, BLOCK_NEXT,
                    "for other goals, add --for CLASS --count N, --drain NODES or --compact");
 }

@@ -7,30 +7,52 @@ enum {
     REASONS_NAMED = 2
 };
 
+/* People get one row for like moves of workloads that have no names. */
+static void show_moves(const Plan *plan, size_t most_shown, Report *report)
+{
+    static const Column columns[] = {{NULL, "WAVE", COLUMN_FIGURE},
+                                     {NULL, "MOVE", COLUMN_NAME},
+                                     {NULL, "FROM", COLUMN_NAME},
+                                     {NULL, "TO", COLUMN_NAME}};
+    const Fleet *fleet = plan->end->fleet;
+    g_autoptr(Pool) keys = pool_new();
+    g_autoptr(GHashTable) alike = ids_table_new();
+    for (Id i = 0; i < (Id)plan->moves->len; i++) {
+        const Move *move = &g_array_index(plan->moves, Move, i);
+        const Workload *workload = &fleet->workloads[move->workload];
+        Id key[] = {move->wave, workload->class, move->from, move->to, workload->name ? i : NO_ID};
+        APPEND(ids_for(alike, pool_number(keys, key, sizeof key)), i);
+    }
+    Block *table = report_table(report, NULL, "", COLUMNS(columns));
+    table->most_shown = most_shown;
+    for (Id k = 0; k < pool_count(keys); k++) {
+        const GArray *indexes = ids_for(alike, k);
+        const Move *move = &g_array_index(plan->moves, Move, g_array_index(indexes, Id, 0));
+        const Workload *workload = &fleet->workloads[move->workload];
+        const Class *class = &fleet->classes[workload->class];
+        TABLE_ROW(table, cell_count(move->wave),
+                  workload->name ? cell_printf("%s/%s", class->space, workload->name)
+                                 : cell_printf("%u of %s", indexes->len, class->name),
+                  cell_text(fleet->nodes[move->from].name), cell_text(fleet->nodes[move->to].name));
+    }
+}
+
 void plan_report(const Plan *plan, size_t most_shown, bool show_placements, Report *report)
 {
-    static const Column moves[] = {{"wave", "WAVE", COLUMN_FIGURE},
-                                   {"class"},
-                                   {"workload"},
-                                   {NULL, "MOVE", COLUMN_NAME},
-                                   {"from", "FROM", COLUMN_NAME},
-                                   {"to", "TO", COLUMN_NAME},
-                                   {"cost"}};
+    static const Column moves[] = {{"wave"}, {"class"}, {"workload"}, {"from"}, {"to"}, {"cost"}};
     static const Column placements[] = {{"class", "CLASS", COLUMN_NAME},
                                         {"node", "NODE", COLUMN_NAME},
                                         {"count", "COPIES", COLUMN_FIGURE}};
     const Fleet *fleet = plan->end->fleet;
-    Block *table = report_table(report, "moves", "", COLUMNS(moves));
-    table->most_shown = most_shown;
+    Block *table = report_table(report, "moves", NULL, COLUMNS(moves));
     FOR_EACH (move, VIEW(Moves, plan->moves)) {
         const Workload *workload = &fleet->workloads[move->workload];
         const Class *class = &fleet->classes[workload->class];
         TABLE_ROW(table, cell_count(move->wave), cell_text(class->name), cell_text(workload->name),
-                  workload->name ? cell_printf("%s/%s", class->space, workload->name)
-                                 : cell_text(class->name),
                   cell_text(fleet->nodes[move->from].name), cell_text(fleet->nodes[move->to].name),
                   cell_number(class->move_cost));
     }
+    show_moves(plan, most_shown, report);
 
     g_auto(Ledger) copies = ledger_new();
     FOR_EACH (move, VIEW(Moves, plan->placements))
@@ -65,7 +87,7 @@ Block *stuck_table(Report *report, const char *key, const char *title, size_t mo
                                      {"count", "COPIES", COLUMN_FIGURE},
                                      {"node", "ON", COLUMN_TEXT},
                                      {"workloads"},
-                                     {"reason", "WHY", COLUMN_NAME}};
+                                     {"reason", "WHY", COLUMN_PROSE}};
     Block *table = report_table(report, key, title, COLUMNS(columns));
     table->most_shown = most_shown;
     return table;
@@ -115,10 +137,13 @@ void describe_refusals(const State *state, Id w, G_GNUC_UNUSED const void *conte
         if (room.stop.kind == STOP_CLOSED)
             continue;
         Stop stop = room.copies ? (Stop){STOP_NONE, NO_ID} : room.stop;
-        Id number = pool_number(stops, &stop, sizeof stop);
+        bool unsuited = !room.copies && (stop.kind < STOP_RESOURCE ||
+                                         (stop.kind == STOP_RESOURCE &&
+                                          !amounts_find(fleet->nodes[n].allocatable, stop.detail)));
+        Id key[] = {(Id)stop.kind, stop.detail, unsuited};
+        Id number = pool_number(stops, key, sizeof key);
         if (number == (Id)reasons.lines->len)
-            APPEND(reasons.lines,
-                   (Line){.example = n, .amount = stop.kind >= STOP_RESOURCE || room.copies});
+            APPEND(reasons.lines, (Line){.example = n, .amount = !unsuited});
         g_array_index(reasons.lines, Line, number).count++;
     }
     Lines lines = ledger_sorted(&reasons);

@@ -6,6 +6,7 @@
 enum {
     TRIAL_WORK = 300, /* for shuffling new workloads, each time a state is scored */
     FRESH_STARTS = 6,
+    MANY_HOMELESS = 100,
 };
 
 /* Places the new workloads with no further moves, and returns how many of all have a home. */
@@ -91,6 +92,7 @@ static bool search_by_ejection(Search *search)
         mover->random = random_stream(search->means.seed, attempt);
         mover->work = work;
         mover->is_frugal = true;
+        mover->has_leeway = attempt % 2 == 0 && search->homeless.count > MANY_HOMELESS;
         place_all(mover, left);
         if (!consider(search, mover))
             return false;

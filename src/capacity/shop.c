@@ -35,6 +35,7 @@ static bool rebuild(Shop *shop, fp_error *error)
     State *start = state_extend(shop->origin, fleet);
     Mover *old = shop->mover,
           *mover = mover_with(start, old ? state_extend(old->state, fleet) : NULL, shop->means);
+    mover->has_leeway = true;
     if (old)
         mover_take_over(mover, old);
     mover_free(old);

@@ -9,6 +9,7 @@
 enum {
     CHEAPER_OFFERS_TRIED = 3,
     IDLE_PASSES = 3,
+    PATTERN_WORK = 12000000, /* beyond which the packing gains little */
 };
 
 Id shop_best_offer(Shop *shop, Id w, size_t copies, bool cheapest, const char *type)
@@ -73,7 +74,9 @@ double shop_satisfy(Shop *shop, GArray *homeless, int64_t work)
 {
     shop->mover->work = work;
     place_all(shop->mover, homeless);
-    double bound = homeless->len ? shop_by_patterns(shop, homeless, work) : 0;
+    double bound = homeless->len
+                       ? shop_by_patterns(shop, homeless, MAX(work / 4, MIN(work, PATTERN_WORK)))
+                       : 0;
     shop->mover->work = work / 4;
     place_all(shop->mover, homeless);
     shop_greedily(shop, homeless, false, NULL);

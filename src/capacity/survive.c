@@ -42,35 +42,49 @@ bool survives(Shop *shop, const void *context)
     return worst_domain(shop, survival, &domains, NULL) == NO_ID;
 }
 
-/* A second shop, on the state after the loss, finds what the first must add. */
-static bool count_needed(const Shop *shop, const Survival *survival, const char *name, Ids nodes,
-                         int64_t *counts, fp_error *error)
+bool aftermath_of(const Shop *shop, const Survival *survival, const Domains *domains, Id domain,
+                  Aftermath *after, fp_error *error)
 {
-    g_autoptr(State) after = state_copy(shop->mover->state, NULL);
-    g_auto(Loss) loss = loss_apply(after, nodes, NODE_LOST);
-    g_autoptr(Shop) second = shop_new(shop->market, after, shop->means, error);
-    if (!second)
+    after->state = state_copy(shop->mover->state, NULL);
+    g_auto(Loss) loss = loss_apply(after->state, ids_of(domains->nodes, domain), NODE_LOST);
+    after->homeless = g_array_ref(loss.displaced);
+    if (!(after->shop = shop_new(shop->market, after->state, shop->means, error)))
         return false;
     for (Id o = 0; o < market_size(shop->market); o++) {
-        second->allowance[o] = shop_available(shop, o);
-        second->barred[o] = text_equal(
-            name, labels_find(market_offer(shop->market, o)->node.labels, survival->key));
+        after->shop->allowance[o] = shop_available(shop, o);
+        after->shop->barred[o] =
+            text_equal(pool_at(domains->names, domain),
+                       labels_find(market_offer(shop->market, o)->node.labels, survival->key));
     }
     g_autoptr(GArray) blocked = ARRAY_OF(Id);
-    place_directly(second->mover, loss.displaced);
-    loss_set_aside_blocked(second->mover->state, loss.displaced, blocked);
-    shop_satisfy(second, loss.displaced, survival->work / 4);
-    for (Id o = 0; o < market_size(shop->market); o++)
-        counts[o] = shop_bought(second, o);
-
-    /* The second search may do better than the test, which must pass too. */
-    if (!loss.displaced->len && !shop_cost(second) && second->mover->moves->len) {
-        Id last = g_array_index(second->mover->moves, Move, second->mover->moves->len - 1).workload;
-        Id offer = shop_best_offer(second, last, 1, true, NULL);
-        if (offer != NO_ID)
-            counts[offer]++;
-    }
+    after->shop->mover->has_leeway = false;
+    place_directly(after->shop->mover, after->homeless);
+    loss_set_aside_blocked(after->shop->mover->state, after->homeless, blocked);
     return true;
+}
+
+void aftermath_clear(Aftermath *after)
+{
+    shop_free(after->shop);
+    state_free(after->state);
+    g_clear_pointer(&after->homeless, g_array_unref);
+}
+
+/* Fills `counts` with what a loss calls for, and returns their sum. */
+static int64_t count_needed(Aftermath *after, int64_t work, int64_t *counts)
+{
+    Shop *shop = after->shop;
+    shop_satisfy(shop, after->homeless, work);
+    int64_t total = 0;
+    for (Id o = 0; o < market_size(shop->market); o++)
+        total += counts[o] = shop_bought(shop, o);
+    if (total || after->homeless->len || !shop->mover->moves->len)
+        return total;
+
+    /* This search did better than the test, which must pass too. */
+    Id last = g_array_index(shop->mover->moves, Move, shop->mover->moves->len - 1).workload;
+    Id offer = shop_best_offer(shop, last, 1, true, NULL);
+    return offer == NO_ID ? 0 : ++counts[offer];
 }
 
 bool survive_by_buying(Shop *shop, Survival *survival, fp_error *error)
@@ -84,12 +98,12 @@ bool survive_by_buying(Shop *shop, Survival *survival, fp_error *error)
         if (d == NO_ID)
             return true;
         const char *name = pool_text(survival->pool, pool_at(domains.names, d));
-        if (!count_needed(shop, survival, name, ids_of(domains.nodes, d), counts, error))
+        g_auto(Aftermath) after = {0};
+        if (!aftermath_of(shop, survival, &domains, d, &after, error))
             return false;
-
-        int64_t bought = 0;
-        for (Id o = 0; o < market_size(shop->market); o++)
-            bought += counts[o];
+        int64_t bought = count_needed(&after, survival->work, counts);
+        aftermath_clear(&after);
+        after = (Aftermath){0};
         shop_buy_all(shop, counts);
         int passes = GPOINTER_TO_INT(g_hash_table_lookup(tries, name)) + 1;
         g_hash_table_insert(tries, (gpointer)name, GINT_TO_POINTER(passes));

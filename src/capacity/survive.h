@@ -11,6 +11,18 @@ typedef struct {
     Pool *pool;
 } Survival;
 
+/* A second shop, on the state after a loss, and those that found no room there at once. */
+typedef struct {
+    State *state;
+    Shop *shop;
+    GArray *homeless;
+} Aftermath;
+
+bool aftermath_of(const Shop *shop, const Survival *survival, const Domains *domains, Id domain,
+                  Aftermath *after, fp_error *error);
+void aftermath_clear(Aftermath *after);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Aftermath, aftermath_clear)
+
 /* Loses each domain in turn, and buys for those that fail, until all pass or nothing helps. */
 bool survive_by_buying(Shop *shop, Survival *survival, fp_error *error);
 

@@ -58,7 +58,9 @@ Room rule_resource_room(const State *state, const Class *class, Id node)
             continue;
         /* Of resources that allow as many, blame the one that is furthest from one more. */
         double ratio = (double)free / (double)amount->amount;
-        if (copies < room.copies || ratio < scarcest) {
+        bool node_lacks_it = copies == room.copies && !free && !scarcest &&
+                             !amounts_find(state->fleet->nodes[node].allocatable, resource);
+        if (copies < room.copies || ratio < scarcest || node_lacks_it) {
             room = (Room){copies, {STOP_RESOURCE, resource}};
             scarcest = ratio;
         }

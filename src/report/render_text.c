@@ -8,6 +8,7 @@ enum {
     PAGE_WIDTH = 100,
     GAP = 2,
     NARROWEST = 12,
+    PROSE_WIDTH = 44,
     ROOMY = 24 /* text gives way down to this before names do */
 };
 
@@ -96,12 +97,32 @@ static void append_line(GString *out, const char *line, const char *style)
     g_string_append_printf(out, "%s%s%s\n", style ? style : "", line, style ? PLAIN : "");
 }
 
+/* Adds printable words to `line`, and ends it whenever it is full. Later lines are indented. */
+static void wrap(GString *out, GString *line, const char *text, size_t indent, const char *style)
+{
+    g_auto(GStrv) words = g_strsplit(text, " ", -1);
+    for (char **word = words; *word; word++) {
+        g_autofree char *brief =
+            text_shorten(*word, PAGE_WIDTH - MIN(indent, PAGE_WIDTH - NARROWEST));
+        if (word > words && text_width(line->str) + 1 + text_width(brief) > PAGE_WIDTH) {
+            append_line(out, line->str, style);
+            g_string_printf(line, "%*s%s", (int)indent, "", brief);
+        } else {
+            g_string_append_printf(line, "%s%s", word > words ? " " : "", brief);
+        }
+    }
+}
+
 static void append_row(GString *out, const GArray *strips, size_t line, bool color)
 {
     g_autoptr(GString) row = g_string_new(NULL);
     const char *style = line ? NULL : BOLD;
     for (guint i = 0; i < strips->len; i++) {
         const Strip *strip = &g_array_index(strips, Strip, i);
+        if (strip->type == COLUMN_PROSE) {
+            wrap(out, row, strip->lines->pdata[line], text_width(row->str), NULL);
+            continue;
+        }
         g_autofree char *text = text_shorten(strip->lines->pdata[line], strip->width);
         int padding = (int)(strip->width - text_width(text));
         int before = strip->type == COLUMN_FIGURE || strip->type == COLUMN_SHARE ? padding : 0;
@@ -115,22 +136,15 @@ static void append_row(GString *out, const GArray *strips, size_t line, bool col
 static void append_wrapped(GString *out, const char *text, const char *style)
 {
     g_autofree char *safe = text_printable(text);
-    g_auto(GStrv) words = g_strsplit(safe, " ", -1);
     g_autoptr(GString) line = g_string_new(NULL);
-    for (char **word = words; *word; word++) {
-        g_autofree char *brief = text_shorten(*word, PAGE_WIDTH);
-        if (line->len && text_width(line->str) + 1 + text_width(brief) > PAGE_WIDTH) {
-            append_line(out, line->str, style);
-            g_string_truncate(line, 0);
-        }
-        text_join(line, " ", "%s", brief);
-    }
+    wrap(out, line, safe, 0, style);
     append_line(out, line->str, style);
 }
 
 static void append_table(GString *out, const Block *table, bool color)
 {
     g_autoptr(GArray) strips = lay_out(table);
+    narrow(strips, COLUMN_PROSE, PROSE_WIDTH);
     narrow(strips, COLUMN_TEXT, ROOMY);
     narrow(strips, COLUMN_NAME, ROOMY);
     narrow(strips, COLUMN_TEXT, NARROWEST);

@@ -25,6 +25,7 @@ void cell_list_add(Cell list, Cell value);
 typedef enum {
     COLUMN_TEXT,
     COLUMN_NAME,   /* text that is cut last when a table is too wide */
+    COLUMN_PROSE,  /* text that is wrapped and not cut; only as the last column shown */
     COLUMN_FIGURE, /* a number, or text such as a range */
     COLUMN_SHARE,  /* a fraction, shown as a percentage */
     COLUMN_ALARM,  /* text that marks its row, where there is any */
