@@ -29,7 +29,7 @@ def run_once(command: Command) -> Run:
     with tempfile.TemporaryFile() as out:
         child = subprocess.Popen(list(map(str, command)), stdout=out, stderr=subprocess.DEVNULL)
         _, status, usage = os.wait4(child.pid, 0)
-        if status:
+        if os.waitstatus_to_exitcode(status) not in (0, 1):
             sys.exit(f"failed: {command}")
         out.seek(0)
         return Run(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, out.read())
@@ -68,6 +68,25 @@ def fit_on_dump(dump: pathlib.Path) -> Run:
     return full
 
 
+def plans_on_dump(dump: pathlib.Path, fit: Run) -> None:
+    catalog = dump.with_name("catalog.csv")
+    catalog.write_text(big_cluster.catalog())
+    nodes = ",".join(f"node-{i}" for i in range(0, 5000, 100))
+    buy, drain = fastest(fleetplan("buy", dump, "--catalog", catalog, "--growth", "30%"),
+                         fleetplan("moves", dump, "--drain", nodes))
+    purchase, plan = json.loads(buy.printed), json.loads(drain.printed)
+    show("buy for 30% growth from 30 types, CPU time over fit's", buy.cpu_s / fit.cpu_s, 5)
+    show("buy, percent above its bound", 100 * (purchase["cost"] / purchase["cost_at_least"] - 1),
+         2)
+    show("buy, moves", len(purchase["moves"]))
+    show("buy, cheapest type for each refusal over its cost",
+         purchase["usual_rules"][-1]["cost"] / purchase["cost"])
+    show("buy, peak MiB", buy.mib)
+    show("drain of 50 nodes, CPU time over fit's", drain.cpu_s / fit.cpu_s, 2)
+    show("drain, moves", len(plan["moves"]))
+    show("drain, workloads with nowhere to go", plan["waiting"])
+
+
 def kubernetes(folder: pathlib.Path) -> None:
     per_pod = []
     for nodes in (500, 5000):
@@ -75,8 +94,10 @@ def kubernetes(folder: pathlib.Path) -> None:
         with dump.open("w") as out:
             pods = big_cluster.write(out, nodes)
         print(f"{nodes:,} nodes, {pods:,} pods, {dump.stat().st_size / 1e6:.0f} MB of JSON")
-        per_pod.append(fit_on_dump(dump).cpu_s / pods)
+        fit = fit_on_dump(dump)
+        per_pod.append(fit.cpu_s / pods)
     show("growth of fit's time over growth of the pod count", per_pod[1] / per_pod[0], 1.5)
+    plans_on_dump(dump, fit)
 
 
 def alibaba(folder: pathlib.Path) -> None:

@@ -8,6 +8,7 @@
 
 enum {
     MOST_REPAIRS = 4,
+    MOST_POOLED_ROUNDS = 3,
     LONGEST_LEAD_DAYS = 3660
 };
 
@@ -121,6 +122,21 @@ static bool is_settled(const fp_buy *buy)
            shop_cost(buy->best.shop) <= enough(buy);
 }
 
+/* Losses join the pooled program as its solutions are found not to survive them. */
+static bool start_from_pooled(fp_buy *buy, double *counts, fp_error *error)
+{
+    for (int round = 0; round < MOST_POOLED_ROUNDS && !is_settled(buy); round++) {
+        guint violated = buy->survival.violated->len;
+        if (!attempt(buy, buy->means.most_moves, counts, buy->work / 4 * 7, error))
+            return false;
+        if (buy->survival.violated->len == violated || violated >= MOST_LOSS_CASES)
+            break;
+        if (!buy_bound(buy, counts, error))
+            return false;
+    }
+    return true;
+}
+
 static bool search(fp_buy *buy, fp_error *error)
 {
     g_autofree double *counts = g_new(double, market_size(buy->market));
@@ -137,8 +153,8 @@ static bool search(fp_buy *buy, fp_error *error)
     if (!is_settled(buy) && can_move(buy) &&
         !attempt(buy, buy->means.most_moves, NULL, buy->work / 6, error))
         return false;
-    if (!is_settled(buy) && buy->today->fleet->node_count + !!buy->survival.key &&
-        !attempt(buy, buy->means.most_moves, counts, buy->work / 4 * 7, error))
+    if (buy->today->fleet->node_count + !!buy->survival.key &&
+        !start_from_pooled(buy, counts, error))
         return false;
     if (!buy_by_usual_rules(buy, !is_settled(buy), error))
         return false;

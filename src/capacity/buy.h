@@ -4,6 +4,10 @@
 #include "capacity/scenario.h"
 #include "capacity/survive.h"
 
+enum {
+    MOST_LOSS_CASES = 6 /* in the pooled program */
+};
+
 /* A shop, and the checked plan that uses its nodes. */
 typedef struct {
     Shop *shop;

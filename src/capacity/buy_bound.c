@@ -4,10 +4,6 @@
 
 #include "base/text.h"
 
-enum {
-    MOST_LOSS_CASES = 6
-};
-
 static bool has_spread(const Class *class)
 {
     return class->spec->spreads.count > 0;

@@ -43,6 +43,12 @@ static int64_t device_room(const State *state, const Request *request, Id node)
     }
 }
 
+static bool lacks_only_second(const State *state, Id node, Id first, Id second)
+{
+    Amounts allocatable = state->fleet->nodes[node].allocatable;
+    return amounts_find(allocatable, first) && !amounts_find(allocatable, second);
+}
+
 Room rule_resource_room(const State *state, const Class *class, Id node)
 {
     const Request *request = &class->spec->request;
@@ -58,9 +64,8 @@ Room rule_resource_room(const State *state, const Class *class, Id node)
             continue;
         /* Of resources that allow as many, blame the one that is furthest from one more. */
         double ratio = (double)free / (double)amount->amount;
-        bool node_lacks_it = copies == room.copies && !free && !scarcest &&
-                             !amounts_find(state->fleet->nodes[node].allocatable, resource);
-        if (copies < room.copies || ratio < scarcest || node_lacks_it) {
+        if (copies < room.copies || ratio < scarcest ||
+            (!free && !scarcest && lacks_only_second(state, node, room.stop.detail, resource))) {
             room = (Room){copies, {STOP_RESOURCE, resource}};
             scarcest = ratio;
         }

@@ -91,6 +91,20 @@ TEST(the_checker_refuses_each_kind_of_illegal_move)
     }
 }
 
+TEST(the_checker_holds_each_wave_to_its_budgets)
+{
+    g_autoptr(Fleet) fleet =
+        fleet_from_csv("name,cpu\na,4\nb,4\n", "name,count,node,cpu\nweb,2,a,1\n");
+    fleet->budgets = (Budgets){&(Budget){"web", 1}, 1};
+    fleet->workloads[0].budget = fleet->workloads[1].budget = 1;
+    for (Id second_wave = 1; second_wave <= 2; second_wave++) {
+        g_autoptr(State) state = state_today(fleet);
+        const Move moves[] = {{0, 0, 1, 1}, {1, 0, 1, second_wave}};
+        fp_error error;
+        assert_int_equal(checker_replay(state, (Moves){moves, 2}, &error), second_wave == 2);
+    }
+}
+
 TEST(options_of_an_earlier_version_get_defaults)
 {
     g_autoptr(Fleet) fleet = fleet_from_csv("name,cpu\na,4\n", "name,cpu\nweb,1\n");
@@ -106,4 +120,5 @@ TEST(options_of_an_earlier_version_get_defaults)
 
 RUN_TESTS(cmocka_unit_test(the_local_search_nearly_always_finds_the_best),
           cmocka_unit_test(the_checker_refuses_each_kind_of_illegal_move),
+          cmocka_unit_test(the_checker_holds_each_wave_to_its_budgets),
           cmocka_unit_test(options_of_an_earlier_version_get_defaults))

@@ -18,11 +18,12 @@ class App:
 
 
 class Cluster:
-    def __init__(self, random, rules=True, pods=6):
-        self.nodes = {f"n{i}": (random.randint(3, 7), random.randint(3, 7)) for i in range(4)}
+    def __init__(self, random, rules=True, pods=6, nodes=4):
+        self.nodes = {f"n{i}": (random.randint(3, 7), random.randint(3, 7)) for i in range(nodes)}
+        self.closed = set()
         self.labels = {n: {HOST: n, ZONE: random.choice("aabbc"), "rack": random.choice("xy")}
                        for n in self.nodes}
-        if random.random() < .2:
+        if random.random() < .2 and nodes > 3:
             del self.labels["n3"][ZONE]
         self.apps = {name: self.random_app(random, name, rules) for name in "abc"}
         self.start = ()
@@ -79,8 +80,8 @@ class Cluster:
         return True
 
     def admits(self, state, name, at):
-        return all(rule(state, name, at) for rule in
-                   (self.has_room, self.keeps_apart, self.keeps_near, self.keeps_spread))
+        rules = (self.has_room, self.keeps_apart, self.keeps_near, self.keeps_spread)
+        return at not in self.closed and all(rule(state, name, at) for rule in rules)
 
     @functools.cache
     def outcomes(self, state, name):
