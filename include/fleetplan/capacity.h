@@ -121,6 +121,7 @@ typedef struct {
     int64_t max_moves;                   /* default -1, for no cap */
     double lead_time_s;                  /* from an order to its nodes */
     const char *today;                   /* as 2026-03-01; default the local date */
+    int64_t lost_nodes_deleted;          /* 1 to buy also for what a spread blocks until then */
 } fp_buy_options;
 
 #define FP_BUY_OPTIONS_INIT                                                                        \

@@ -8,6 +8,8 @@
 
 enum {
     MOST_REPAIRS = 4,
+    FRESH_STARTS = 6,
+    SMALL_FLEET = 5000, /* workloads */
     MOST_POOLED_ROUNDS = 3,
     LONGEST_LEAD_DAYS = 3660
 };
@@ -41,6 +43,8 @@ static bool make_plan(const fp_buy *buy, Purchase *purchase, fp_error *error)
         g_autoptr(GArray) homeless = ids_copy(VIEW(Ids, buy->scenario->demand));
         place_forget_placed(shop->mover, homeless);
         g_clear_pointer(&purchase->plan, plan_free);
+        /* The report tries a spare of each offer, and a plan cannot outlive a restocking. */
+        shop_stock(shop, NULL);
         if (!(purchase->plan = plan_from(shop->mover, VIEW(Ids, buy->scenario->demand), error)))
             return false;
         shop_adopt(shop, purchase->plan);
@@ -54,14 +58,17 @@ static bool make_plan(const fp_buy *buy, Purchase *purchase, fp_error *error)
     }
 }
 
-static int64_t exposure(const fp_buy *buy, const State *state)
+static void test_losses(const fp_buy *buy, Purchase *purchase)
 {
-    g_auto(Domains) domains = domains_of(state, buy->survival.key);
-    g_autoptr(GArray) tolls = survival_tolls(&buy->survival, state, &domains, buy->means);
-    int64_t most = 0;
-    FOR_EACH (toll, VIEW(Tolls, tolls))
-        most = MAX(most, toll->stuck);
-    return most;
+    const State *end = purchase->plan->end;
+    g_auto(Domains) domains = domains_of(end, buy->survival.key);
+    g_autoptr(GArray) tolls = survival_tolls(&buy->survival, end, &domains, buy->means);
+    purchase->exposed = purchase->blocked = purchase->apart = 0;
+    FOR_EACH (toll, VIEW(Tolls, tolls)) {
+        purchase->exposed = MAX(purchase->exposed, toll->stuck);
+        purchase->blocked = MAX(purchase->blocked, toll->blocked);
+        purchase->apart = MAX(purchase->apart, toll->apart);
+    }
 }
 
 bool buy_consider(fp_buy *buy, Shop *shop, fp_error *error)
@@ -71,7 +78,7 @@ bool buy_consider(fp_buy *buy, Shop *shop, fp_error *error)
         return false;
     /* A plan's end differs a little from the search's, and it is the plan's that must survive. */
     for (int repairs = 0; buy->survival.key; repairs++) {
-        purchase.exposed = exposure(buy, purchase.plan->end);
+        test_losses(buy, &purchase);
         if (!purchase.exposed || repairs == MOST_REPAIRS || buy->orders)
             break;
         g_clear_pointer(&purchase.plan, plan_free);
@@ -99,6 +106,7 @@ static bool attempt(fp_buy *buy, int64_t most_moves, const double *first, int64_
     g_autoptr(Shop) shop = shop_new(buy->market, buy->today, means, error);
     if (!shop)
         return false;
+    shop->mover->random = random_stream(means.seed, buy->attempts++);
     g_autofree int64_t *counts = g_new0(int64_t, market_size(buy->market));
     for (Id o = 0; first && o < market_size(buy->market); o++)
         counts[o] = (int64_t)(first[o] + 1e-6);
@@ -137,6 +145,16 @@ static bool start_from_pooled(fp_buy *buy, double *counts, fp_error *error)
     return true;
 }
 
+/* Attempts on a small fleet are quick, and each takes another road. */
+static bool try_again(fp_buy *buy, const double *counts, fp_error *error)
+{
+    bool is_small = buy->today->fleet->workload_count <= SMALL_FLEET && buy->means.effort > 0;
+    for (int i = 0; is_small && i < FRESH_STARTS && !is_settled(buy); i++)
+        if (!attempt(buy, buy->means.most_moves, i % 2 ? counts : NULL, buy->work / 8, error))
+            return false;
+    return true;
+}
+
 static bool search(fp_buy *buy, fp_error *error)
 {
     g_autofree double *counts = g_new(double, market_size(buy->market));
@@ -154,7 +172,7 @@ static bool search(fp_buy *buy, fp_error *error)
         !attempt(buy, buy->means.most_moves, NULL, buy->work / 6, error))
         return false;
     if (buy->today->fleet->node_count + !!buy->survival.key &&
-        !start_from_pooled(buy, counts, error))
+        !(start_from_pooled(buy, counts, error) && try_again(buy, counts, error)))
         return false;
     if (!buy_by_usual_rules(buy, !is_settled(buy), error))
         return false;
@@ -183,18 +201,21 @@ static bool read_dates(fp_buy *buy, const fp_buy_options *options, fp_error *err
     return true;
 }
 
-/* Spares are numbered as they were stocked. People get TYPE+1, TYPE+2 and so on. */
+/* Spares are numbered as they were stocked. People get TYPE+1, TYPE+2 and so on, down the order. */
 static int64_t name_bought_nodes(Shop *shop)
 {
     g_autoptr(GHashTable) of_type = ids_table_new();
+    g_autoptr(GArray) order = shop_order(shop);
     int64_t count = 0;
-    for (Id n = 0; n < shop->fleet->node_count; n++) {
-        Node *node = &shop->fleet->nodes[n];
-        if (shop_offer_of(shop, n) == NO_ID)
-            continue;
-        GArray *siblings = APPEND(ids_under(of_type, node->type), n);
-        node->name = pool_printf(shop->pool, "%s+%u", node->type, siblings->len);
-        count++;
+    FOR_EACH (offer, VIEW(Ids, order)) {
+        FOR_EACH (n, ids_of(shop->spares_of, *offer)) {
+            if (shop_offer_of(shop, *n) == NO_ID)
+                continue;
+            Node *node = &shop->fleet->nodes[*n];
+            GArray *siblings = APPEND(ids_under(of_type, node->type), *n);
+            node->name = pool_printf(shop->pool, "%s+%u", node->type, siblings->len);
+            count++;
+        }
     }
     return count;
 }
@@ -220,8 +241,8 @@ bool fp_buy_run(fp_buy **result, const fp_fleet *fleet, const fp_buy_options *gi
                          options.max_moves < 0 ? INT64_MAX : options.max_moves};
     buy->work = mover_budget(buy->scenario->fleet, options.effort);
     buy->most_shown = (size_t)options.top;
-    buy->survival =
-        (Survival){buy->scenario->lose, buy->work / 8, ARRAY_OF(const char *), pool_new()};
+    buy->survival = (Survival){buy->scenario->lose, buy->work / 8, ARRAY_OF(const char *),
+                               pool_new(), options.lost_nodes_deleted ? NODE_ABSENT : NODE_LOST};
     if (!search(buy, error))
         return false;
 

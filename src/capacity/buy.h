@@ -12,7 +12,9 @@ enum {
 typedef struct {
     Shop *shop;
     Plan *plan;
-    int64_t exposed; /* the most workloads that a loss would leave without room */
+    /* The most workloads that one loss leaves without room, blocked by spread, and otherwise apart.
+     */
+    int64_t exposed, blocked, apart;
 } Purchase;
 
 /* What a rule of thumb would have bought. */
@@ -42,6 +44,7 @@ struct fp_buy {
 
     Purchase best;
     double bound;
+    uint64_t attempts;
     Comparison busiest, cheapest;
     const char *busiest_type;
 

@@ -4,9 +4,11 @@
 
 #include "base/text.h"
 
-static bool has_spread(const Class *class)
+/* A spread or a volume may excuse a workload after a loss, so the bound leaves those out. */
+static bool may_be_set_apart(const fp_buy *buy, const Fleet *fleet, Id w)
 {
-    return class->spec->spreads.count > 0;
+    bool spreads = fleet->classes[fleet->workloads[w].class].spec->spreads.count;
+    return fleet->workloads[w].pins || (spreads && buy->survival.status == NODE_LOST);
 }
 
 /* `lost` is a domain's name, or NULL. */
@@ -36,11 +38,9 @@ static void add_case(const fp_buy *buy, Shop *samples, const char *lost, Pooled 
             state_remove(state, w);
     }
 
-    /* After a loss, a spread or a volume may excuse a workload, so the bound leaves those out. */
     g_autoptr(GArray) loose = ARRAY_OF(Id);
     FOR_EACH (w, VIEW(Ids, loss.displaced)) {
-        if (!lost ||
-            !(has_spread(&fleet->classes[fleet->workloads[*w].class]) || fleet->workloads[*w].pins))
+        if (!lost || !may_be_set_apart(buy, fleet, *w))
             APPEND(loose, *w);
         else if (state->seats[*w].node != NO_ID)
             state_remove(state, *w);

@@ -5,8 +5,6 @@
 #include "capacity/ledger.h"
 #include "capacity/place.h"
 
-#include <string.h>
-
 enum {
     MOVES_SHOWN = 5
 };
@@ -23,7 +21,7 @@ static Formatted format_day(const fp_buy *buy, int32_t day)
 
 static double gap_of(const fp_buy_figures *figures)
 {
-    return figures->cost ? 1 - figures->cost_at_least / figures->cost : 0;
+    return figures->cost > 0 ? 1 - figures->cost_at_least / figures->cost : 0;
 }
 
 static void say_answer(const fp_buy *buy, Report *report)
@@ -40,40 +38,38 @@ static void say_answer(const fp_buy *buy, Report *report)
         g_string_append_printf(text, " by %s", format_day(buy, buy->scenario->horizon_days).text);
     if (figures->moves)
         plan_describe(buy->best.plan, g_string_append(text, ", and make "));
-    if (figures->nodes && gap_of(figures) > 0)
+    bool some_wait = buy->best.blocked || buy->best.apart;
+    if (figures->nodes && figures->cost_at_least == 0 && figures->cost > 0)
+        g_string_append(text, ". Nothing proves that less would not do");
+    else if (figures->nodes && gap_of(figures) > 0)
         g_string_append_printf(text, ". No purchase costs less than %s (a gap of %.1f%%)",
                                format_number(figures->cost_at_least).text, 100 * gap_of(figures));
     else if (figures->nodes)
         g_string_append(text, ". No purchase costs less");
     else if (!figures->waiting)
-        g_string_append(text, buy->survival.key ? ": it all fits, after any one loss too"
-                                                : ": it all fits");
+        g_string_append(text, buy->survival.key && !some_wait
+                                  ? ": it all fits, after any one loss too"
+                                  : ": it all fits");
     report_say(report, BLOCK_HEADLINE, "%s.", text->str);
     if (buy->best.plan->stuck->len)
         report_say(report, BLOCK_HEADLINE,
                    "That leaves %s %s that no type on offer was found to help.",
                    format_count(buy->best.plan->stuck->len).text,
                    plural(buy->best.plan->stuck->len, "workload", "workloads"));
+    if (buy->best.blocked)
+        report_say(report, BLOCK_HEADLINE,
+                   "After a loss, a spread would block up to %s while the lost nodes are in the "
+                   "cluster. No room is bought for them.",
+                   format_count(buy->best.blocked).text);
+    if (buy->best.apart)
+        report_say(report, BLOCK_HEADLINE,
+                   "After a loss, up to %s would not come back: they are ownerless, or their "
+                   "volumes are lost.",
+                   format_count(buy->best.apart).text);
     if (buy->best.exposed)
         report_say(report, BLOCK_HEADLINE,
                    "No purchase was found that survives the loss of every %s.",
                    label_in_brief(buy->survival.key));
-}
-
-static const char *type_of(const Offer *offer)
-{
-    return node_pool(&offer->node) && node_instance_type(&offer->node)
-               ? node_instance_type(&offer->node)
-               : offer->node.type;
-}
-
-static int compare_offers(gconstpointer left, gconstpointer right, gpointer market)
-{
-    const Offer *a = market_offer(market, *(const Id *)left),
-                *b = market_offer(market, *(const Id *)right);
-    int order = g_strcmp0(node_pool(&a->node), node_pool(&b->node));
-    order = order ? order : strcmp(type_of(a), type_of(b));
-    return order ? order : g_strcmp0(a->zone, b->zone);
 }
 
 static void report_order(const fp_buy *buy, Report *report)
@@ -81,20 +77,21 @@ static void report_order(const fp_buy *buy, Report *report)
     static const Column columns[] = {
         {"pool", "POOL", COLUMN_TEXT},    {"type", "TYPE", COLUMN_NAME},
         {"zone", "ZONE", COLUMN_TEXT},    {"count", "COUNT", COLUMN_FIGURE},
-        {"price", "EACH", COLUMN_FIGURE}, {"cost", "COST", COLUMN_FIGURE}};
-    g_autoptr(GArray) bought = ARRAY_OF(Id);
-    for (Id o = 0; o < market_size(buy->market); o++)
-        if (shop_bought(buy->best.shop, o))
-            APPEND(bought, o);
-    g_array_sort_with_data(bought, compare_offers, buy->market);
+        {"price", "EACH", COLUMN_FIGURE}, {"cost", "COST", COLUMN_FIGURE},
+        {"like", "LIKE", COLUMN_TEXT},    {"nodes"}};
+    g_autoptr(GArray) bought = shop_order(buy->best.shop);
     Block *table = report_table(report, "buy", "", COLUMNS(columns));
     FOR_EACH (o, VIEW(Ids, bought)) {
         const Offer *offer = market_offer(buy->market, *o);
         int64_t count = shop_bought(buy->best.shop, *o);
+        Cell names = cell_list();
+        FOR_EACH (n, ids_of(buy->best.shop->spares_of, *o))
+            if (shop_offer_of(buy->best.shop, *n) != NO_ID)
+                cell_list_add(names, cell_text(buy->best.shop->fleet->nodes[*n].name));
         double price = market_ware(buy->market, *o)->price;
-        TABLE_ROW(table, cell_text(node_pool(&offer->node)), cell_text(type_of(offer)),
+        TABLE_ROW(table, cell_text(node_pool(&offer->node)), cell_text(offer_type(offer)),
                   cell_text(offer->zone), cell_count(count), cell_number(price),
-                  cell_number(price * (double)count));
+                  cell_number(price * (double)count), cell_text(offer->like), names);
     }
     report_field(report, "cost", cell_number(buy->figures.cost));
     report_field(report, "cost_at_least", cell_number(buy->figures.cost_at_least));
@@ -124,7 +121,7 @@ static void report_timeline(const fp_buy *buy, Report *report)
         bool late = order->day < buy->lead_days;
         TABLE_ROW(table, cell_text(format_day(buy, order->day - buy->lead_days).text),
                   cell_text(format_day(buy, order->day).text), cell_text(node_pool(&offer->node)),
-                  cell_text(type_of(offer)), cell_text(offer->zone), cell_count(order->count),
+                  cell_text(offer_type(offer)), cell_text(offer->zone), cell_count(order->count),
                   cell_number(market_ware(buy->market, order->offer)->price * (double)order->count),
                   cell_flag(late), cell_text(late ? "LATE" : NULL));
     }
@@ -148,7 +145,7 @@ static void compare_with(const fp_buy *buy, const Comparison *rule, const char *
     g_auto(Ledger) types = ledger_new();
     for (Id o = 0; o < market_size(buy->market); o++)
         if (rule->counts[o])
-            ledger_add(&types, type_of(market_offer(buy->market, o)), NULL, o, rule->counts[o]);
+            ledger_add(&types, offer_type(market_offer(buy->market, o)), NULL, o, rule->counts[o]);
     Cell counts = cell_map();
     g_autoptr(GString) text = g_string_new(NULL);
     FOR_EACH (line, ledger_sorted(&types)) {
@@ -201,14 +198,14 @@ static void describe_offers(G_GNUC_UNUSED const State *state, Id w, const void *
             g_string_printf(why, "too little %s", stop_name(shop->fleet, room.stop));
         else
             stop_describe(shop->fleet, class, n, room.stop, why);
-        ledger_add(&reasons, why->str, type_of(market_offer(shop->market, o)), o, 0);
+        ledger_add(&reasons, why->str, offer_type(market_offer(shop->market, o)), o, 0);
         mover_return(shop->mover, before);
     }
     g_auto(Ledger) types = ledger_new();
     FOR_EACH (line, VIEW(Lines, reasons.lines))
         ledger_add(&types, line->name, NULL, line->example, 0);
     FOR_EACH (line, ledger_sorted(&types)) {
-        text_join(out, "; ", "%s", type_of(market_offer(shop->market, line->example)));
+        text_join(out, "; ", "%s", offer_type(market_offer(shop->market, line->example)));
         if (line->count > 1)
             g_string_append_printf(out, " and %s other %s", format_count(line->count - 1).text,
                                    plural(line->count - 1, "type", "types"));
@@ -240,16 +237,11 @@ static void report_losses(const fp_buy *buy, Report *report)
     const State *end = buy->best.plan->end;
     g_auto(Domains) domains = domains_of(end, buy->survival.key);
     g_autoptr(GArray) tolls = survival_tolls(&buy->survival, end, &domains, buy->means);
-    bool any_apart = false;
-    FOR_EACH (toll, VIEW(Tolls, tolls))
-        any_apart |= toll->blocked || toll->apart;
     report_exposed(buy, &domains, tolls, report);
     tolls_report(tolls, &domains,
                  "With the purchase, each domain lost in turn:", buy->most_shown / 2, report);
-    if (any_apart)
-        report_say(report, BLOCK_NOTE,
-                   "No room is bought for workloads that a spread blocks or a volume pins; fit "
-                   "--lose lists them.");
+    report_field(report, "blocked_after_loss", cell_count(buy->best.blocked));
+    report_field(report, "pinned_after_loss", cell_count(buy->best.apart));
     if (buy->means.most_moves && buy->today->fleet->loaded->workload_count)
         report_say(report, BLOCK_NOTE,
                    "Surviving a loss may take moves; with --no-moves it does not.");
@@ -261,8 +253,9 @@ static void say_assumptions(const fp_buy *buy, Report *report)
         report_say(report, BLOCK_NOTE, "The types on offer are the fleet's own.");
     if (!buy->market->priced)
         report_say(report, BLOCK_NOTE,
-                   "Not every type has a price, so this buys the least in resources. A catalog of "
-                   "name and price would give money.");
+                   "%s has no price, so this buys the least in resources. With a price for every "
+                   "type, a catalog would give money.",
+                   buy->market->unpriced);
     if (buy->market->lacks_pod_limit)
         report_say(report, BLOCK_NOTE,
                    "The catalog has no pods column, so new nodes have no limit on pods.");
@@ -292,6 +285,10 @@ void fp_buy_report(fp_report **result, const fp_buy *buy)
     if (buy->figures.waiting)
         report_say(report, BLOCK_NEXT,
                    "add a type that suits them to the catalog, or change their requests or rules");
+    if (buy->best.blocked)
+        report_say(report, BLOCK_NEXT,
+                   "to buy the room that blocked workloads need once lost nodes are deleted, add "
+                   "--lost-deleted");
     if (plan->moves->len)
         report_say(report, BLOCK_NEXT, "for the price of moving nothing, add --no-moves");
     report_say(report, BLOCK_NEXT,

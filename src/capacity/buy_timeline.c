@@ -39,7 +39,7 @@ static bool order_for(fp_buy *buy, Shop *shop, GArray *homeless, int32_t day, in
                       fp_error *error)
 {
     g_autoptr(GArray) frozen = ARRAY_OF(bool);
-    g_autofree int64_t *before = g_new(int64_t, market_size(buy->market));
+    g_autofree int64_t *before = g_new0(int64_t, market_size(buy->market));
     for (Id n = 0; n < shop->fleet->node_count; n++)
         APPEND(frozen, (bool){shop_offer_of(shop, n) != NO_ID});
     for (Id o = 0; o < market_size(buy->market); o++)

@@ -148,7 +148,7 @@ Compaction *compact(const State *start, Ids homeless, Means means, fp_error *err
     *best = (Compaction){.freed = ARRAY_OF(Id), .prices = g_new(double, fleet->node_count)};
     best->priced =
         prices_or_sizes(fleet, (Nodes){fleet->nodes, (size_t)fleet->node_count}, best->prices);
-    g_autofree Id *ware_of = g_new(Id, fleet->node_count);
+    g_autofree Id *ware_of = g_new0(Id, fleet->node_count);
     g_autofree double *kept = g_new(double, fleet->node_count);
     g_autoptr(GArray) wares = ARRAY_OF(Ware);
     Stock stock = {start, best->prices, ware_of, wares, kept};

@@ -57,21 +57,13 @@ double eject_distance(const Mover *mover, Id workload, Id node)
                      NULL, NULL);
 }
 
-static bool counts_in(const Class *class, Id tally)
-{
-    FOR_EACH (own, class->tallies)
-        if (*own == tally)
-            return true;
-    return false;
-}
-
 /* How much of the obstacle a workload is, from 0 to 1. */
 static double relief(const Mover *mover, Want want, Stop stop, double lack, Id w)
 {
     const Request *request = mover_request(mover, w);
     if (stop.kind != STOP_RESOURCE)
-        return counts_in(&mover->fleet->classes[mover->fleet->workloads[w].class],
-                         class_wanted(mover, want)->links.items[stop.detail].tally);
+        return class_counts_in(&mover->fleet->classes[mover->fleet->workloads[w].class],
+                               class_wanted(mover, want)->links.items[stop.detail].tally);
     /* With no lack of any amount, the GPUs are in pieces. */
     return lack > 0 ? 1 - shortfall(mover, want, NULL, request) / lack : request->gpus > 0;
 }

@@ -69,16 +69,17 @@ static bool lost_nodes_block(const State *state, const Workload *workload, const
 {
     const Fleet *fleet = state->fleet;
     const Scope *scope = fleet_scope_of(fleet, link->tally);
-    bool counts_lost = false;
+    bool counts_lost = false, has_nodes = false;
     for (Id n = 0; n < fleet->node_count; n++) {
-        if (state->status[n] == NODE_OPEN && !fleet_verdict(fleet, workload->reach, n) &&
-            rule_link_room(state, &fleet->classes[workload->class], link, n))
+        bool could_use = state->status[n] == NODE_OPEN && !fleet_verdict(fleet, workload->reach, n);
+        if (could_use && rule_link_room(state, &fleet->classes[workload->class], link, n))
             return false;
+        has_nodes |= could_use;
         counts_lost |= state->status[n] == NODE_LOST && scope->domain_of[n] != NO_ID &&
                        !scope->honors_taints &&
                        !census_count(&state->censuses[link->tally], scope->domain_of[n]);
     }
-    return counts_lost;
+    return counts_lost && has_nodes;
 }
 
 void loss_set_aside_blocked(const State *state, GArray *stuck, GArray *blocked)
@@ -111,10 +112,10 @@ void describe_apart(const State *state, Id w, G_GNUC_UNUSED const void *context,
                              : "blocked by spread until the lost nodes are deleted");
 }
 
-Toll loss_try(Mover *mover, const Domains *domains, Id domain, int64_t work)
+Toll loss_try(Mover *mover, const Domains *domains, Id domain, NodeStatus status, int64_t work)
 {
     Standing before = mover_standing(mover);
-    g_auto(Loss) loss = loss_apply(mover->state, ids_of(domains->nodes, domain), NODE_LOST);
+    g_auto(Loss) loss = loss_apply(mover->state, ids_of(domains->nodes, domain), status);
     g_autoptr(GArray) blocked = ARRAY_OF(Id);
     Toll toll = {domain, loss.displaced->len + loss.apart->len, loss.apart->len};
     place_directly(mover, loss.displaced);

@@ -40,7 +40,7 @@ typedef struct {
 typedef LIST_OF(Toll) Tolls;
 
 /* Loses a domain, places what it can, and undoes it all. */
-Toll loss_try(Mover *mover, const Domains *domains, Id domain, int64_t work);
+Toll loss_try(Mover *mover, const Domains *domains, Id domain, NodeStatus status, int64_t work);
 
 /* The worst first. */
 void tolls_sort(GArray *tolls);

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "capacity/prices.h"
 
-#include <string.h>
+#include <math.h>
 
 Labels labels_with(Pool *pool, Labels labels, Label label)
 {
@@ -30,8 +30,9 @@ static void add_offer(Market *market, const Fleet *fleet, Node node, Id family, 
     for (Id c = 0; c < fleet->class_count; c++)
         if (fleet->classes[c].daemon && !rule_verdict(&fleet->classes[c].spec->eligibility, &node))
             APPEND(daemons, c);
-    APPEND(market->offers, (Offer){node, zone_key ? labels_find(node.labels, zone_key) : NULL,
-                                   POOL_LIST(Ids, market->pool, daemons)});
+    APPEND(market->offers,
+           (Offer){node, zone_key ? labels_find(node.labels, zone_key) : NULL,
+                   market->is_own ? node.name : NULL, POOL_LIST(Ids, market->pool, daemons)});
     APPEND(market->wares, (Ware){0, family, most});
 }
 
@@ -100,7 +101,7 @@ static void offer_own_types(Market *market, const Fleet *fleet, const char *labe
         Node node = fleet->nodes[n];
         if (has_workers && is_control_plane(&node))
             continue;
-        node = (Node){node.type,
+        node = (Node){node.name,
                       node.type,
                       labels_shared(pool, node.labels, node.labels),
                       lasting_taints(pool, node.taints),
@@ -116,9 +117,17 @@ static void offer_own_types(Market *market, const Fleet *fleet, const char *labe
             amounts_find(type->allocatable, RESOURCE_MEMORY))
             type->allocatable = node.allocatable;
     }
-    FOR_EACH (type, VIEW(Nodes, types))
-        add_offer(market, fleet, *type, market_size(market), MOST_NODES);
     market->is_own = true;
+    /* The types that one row of a price list names share its limit. */
+    FOR_EACH (row, fleet->catalog) {
+        Id family = market_size(market);
+        FOR_EACH (type, VIEW(Nodes, types))
+            if (fleet_catalog_row(fleet, type) == row)
+                add_offer(market, fleet, *type, family, row->most);
+    }
+    FOR_EACH (type, VIEW(Nodes, types))
+        if (!fleet_catalog_row(fleet, type))
+            add_offer(market, fleet, *type, market_size(market), MOST_NODES);
 }
 
 /* A catalog says "gpu", where the fleet's pods ask for their vendor's. */
@@ -195,8 +204,11 @@ Market *market_new(const Fleet *fleet, const char *label)
         APPEND(nodes, market_offer(market, o)->node);
     g_autofree double *prices = g_new(double, nodes->len);
     market->priced = prices_or_sizes(fleet, VIEW(Nodes, nodes), prices);
-    for (Id o = 0; o < market_size(market); o++)
+    for (Id o = 0; o < market_size(market); o++) {
         g_array_index(market->wares, Ware, o).price = prices[o];
+        if (isnan(price_of(fleet, &market_offer(market, o)->node)))
+            market->unpriced = market_offer(market, o)->node.type;
+    }
     return market;
 }
 
@@ -208,4 +220,10 @@ void market_free(Market *market)
     g_array_unref(market->offers);
     g_array_unref(market->wares);
     g_free(market);
+}
+
+const char *offer_type(const Offer *offer)
+{
+    const Node *node = &offer->node;
+    return node_pool(node) && node_instance_type(node) ? node_instance_type(node) : node->type;
 }

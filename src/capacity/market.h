@@ -6,14 +6,16 @@
 typedef struct {
     Node node;        /* its `type` is the offer's name */
     const char *zone; /* or NULL */
+    const char *like; /* one of the fleet's nodes of this type, or NULL */
     Ids daemons;      /* the classes that it would run */
 } Offer;
 
 typedef struct {
     Pool *pool;
     GArray *offers;
-    GArray *wares; /* their prices and limits */
-    bool priced;   /* if not, those are sizes */
+    GArray *wares;        /* their prices and limits */
+    bool priced;          /* if not, those are sizes */
+    const char *unpriced; /* then, a type with no price */
     bool is_own;
     bool lacks_pod_limit; /* which the fleet's nodes have */
 } Market;
@@ -36,6 +38,9 @@ static inline const Ware *market_ware(const Market *market, Id offer)
 {
     return &g_array_index(market->wares, Ware, offer);
 }
+
+/* Its name without its pool. */
+const char *offer_type(const Offer *offer);
 
 /* The same labels, with one set or replaced. */
 Labels labels_with(Pool *pool, Labels labels, Label label);

@@ -21,7 +21,7 @@ static double *scale_of(const Fleet *fleet)
     for (Id n = 0; n < fleet->node_count; n++) {
         FOR_EACH (amount, fleet->nodes[n].allocatable) {
             double inverse = 1 / (double)amount->amount, *least = &scale[amount->resource];
-            if (demanded[amount->resource] && (!*least || inverse < *least))
+            if (demanded[amount->resource] && (*least == 0 || inverse < *least))
                 *least = inverse;
         }
     }

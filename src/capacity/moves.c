@@ -2,6 +2,17 @@
 
 #include "capacity/choose.h"
 
+/* The name of the one what-if, or NULL. */
+static const char *only_asked(const Fleet *fleet)
+{
+    const char *name = NULL;
+    int asked = 0;
+    for (Id c = 0; c < fleet->class_count; c++)
+        if (fleet->classes[c].asked && !asked++)
+            name = fleet->classes[c].name;
+    return asked == 1 ? name : NULL;
+}
+
 static bool check_options(const Fleet *fleet, const fp_moves_options *options, fp_error *error)
 {
     if (options->count >= 0 && !options->for_class)
@@ -54,8 +65,11 @@ bool fp_moves_run(fp_moves **result, const fp_fleet *fleet, const fp_moves_optio
 {
     *result = NULL;
     fp_moves_options options = FP_MOVES_OPTIONS_INIT;
-    if (!adopt_options(&options, sizeof options, given, error) ||
-        !check_options(fleet, &options, error))
+    if (!adopt_options(&options, sizeof options, given, error))
+        return false;
+    if (options.count >= 0 && !options.for_class)
+        options.for_class = only_asked(fleet);
+    if (!check_options(fleet, &options, error))
         return false;
 
     g_autoptr(fp_moves) moves = g_new(fp_moves, 1);

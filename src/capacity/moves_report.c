@@ -6,6 +6,12 @@ static void describe_compaction(const fp_moves *moves, GString *out)
 {
     const Compaction *compaction = moves->compaction;
     const char *unit = compaction->priced ? "" : " average nodes";
+    if (moves->plan->stuck->len) {
+        g_string_append_printf(
+            out, "No node can be freed: no room was found for %s of the workloads as it is",
+            format_count(moves->plan->stuck->len).text);
+        return;
+    }
     if (!compaction->freed->len) {
         g_string_append(out, "No node could be freed");
     } else {
@@ -48,7 +54,7 @@ static void describe_goal(const fp_moves *moves, GString *out)
                                    scenario->fleet->classes[scenario->asked_class].name);
         else
             g_string_append(out, plural(wanted, "workload", "workloads"));
-        g_string_append(out, moves->drained ? " can be rehoused, with " : " can be placed, with ");
+        g_string_append(out, " can be placed, with ");
     }
     plan_describe(moves->plan, out);
 }
@@ -108,7 +114,7 @@ void fp_moves_report(fp_report **result, const fp_moves *moves)
     report_say(report, BLOCK_HEADLINE, "%s.", answer->str);
     plan_report(moves->plan, moves->most_shown, true, report);
     stuck_add(stuck_table(report, "held", "These keep a node from emptying:", moves->most_shown),
-              moves->plan->end, VIEW(Ids, moves->held), describe_refusals, NULL);
+              moves->plan->end, VIEW(Ids, moves->held), describe_hold, NULL);
     if (moves->stress)
         stress_report(moves->stress, moves->most_shown, report);
     else

@@ -15,7 +15,7 @@ enum {
 
 typedef struct {
     Id workload, class, reach;
-    bool linked;
+    bool running, linked;
     size_t nodes;
     double size;
 } Ranked;
@@ -23,7 +23,8 @@ typedef struct {
 static int compare_ranked(gconstpointer left, gconstpointer right)
 {
     const Ranked *a = left, *b = right;
-    int order = ORDER(b->linked, a->linked);
+    int order = ORDER(b->running, a->running);
+    order = order ? order : ORDER(b->linked, a->linked);
     order = order ? order : ORDER(a->nodes, b->nodes);
     order = order ? order : ORDER(b->size, a->size);
     order = order ? order : ORDER(a->class, b->class);
@@ -35,7 +36,7 @@ void place_sort(Mover *mover, GArray *homeless)
     g_autoptr(GArray) ranked = ARRAY_OF(Ranked);
     FOR_EACH (w, VIEW(Ids, homeless)) {
         const Workload *workload = &mover->fleet->workloads[*w];
-        APPEND(ranked, (Ranked){*w, workload->class, workload->reach,
+        APPEND(ranked, (Ranked){*w, workload->class, workload->reach, !mover_is_new(mover, *w),
                                 mover->fleet->classes[workload->class].links.count > 0,
                                 mover_reachable(mover, *w).count, mover_size_of(mover, *w)});
     }
@@ -72,7 +73,7 @@ static double awkwardness(const Mover *mover, const Request *request, Id node)
     double sum[2] = {0}, squares[2] = {0}, count = 0;
     FOR_EACH (amount, mover->fleet->nodes[node].allocatable) {
         Id resource = (Id)amount->resource;
-        if (!mover->scale[resource])
+        if (mover->scale[resource] == 0)
             continue;
         int64_t free = state_free_on(mover->state, node)[resource];
         for (int after = 0; after < 2; after++) {
@@ -83,7 +84,7 @@ static double awkwardness(const Mover *mover, const Request *request, Id node)
         }
         count++;
     }
-    if (!count)
+    if (count == 0)
         return 0;
     double unevenness = squares[1] - squares[0] - (sum[1] * sum[1] - sum[0] * sum[0]) / count;
     return unevenness / MAX(sum[0] - sum[1], 1e-9) + 0.25 * sum[1] / count;

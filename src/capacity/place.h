@@ -10,7 +10,7 @@ static inline bool is_homeless(const State *state, Id workload)
     return node == NO_ID || state->status[node] == NODE_DRAINING;
 }
 
-/* The hardest to place first, with those of one class and reach together. */
+/* Running work first, and then the hardest to place, with those of one class and reach together. */
 void place_sort(Mover *mover, GArray *homeless);
 
 /* How many at the start of a sorted list are of one class and reach. */

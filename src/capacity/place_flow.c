@@ -55,7 +55,7 @@ bool place_by_flow(Mover *mover, GArray *homeless)
 
     Id source = fleet->group_count + fleet->reach_count, sink = source + 1;
     g_autoptr(Flow) flow = flow_new(sink + 1);
-    g_autofree Id *edges = g_new(Id, pool_count(bundles));
+    g_autofree Id *edges = g_new0(Id, pool_count(bundles));
     for (Id b = 0; b < pool_count(bundles); b++) {
         const Bundle *bundle = pool_at(bundles, b);
         edges[b] = flow_add_costly_edge(flow, bundle->group == NO_ID ? source : bundle->group,

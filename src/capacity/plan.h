@@ -52,5 +52,6 @@ typedef void DescribeStuck(const State *state, Id workload, const void *context,
 void stuck_add(Block *table, const State *state, Ids workloads, DescribeStuck *describe,
                const void *context);
 
-/* A DescribeStuck: why it may not move, or else why nodes refuse it. */
+/* Two DescribeStuck: why it may not move, and why nodes refuse it. */
+void describe_hold(const State *state, Id workload, const void *context, GString *out);
 void describe_refusals(const State *state, Id workload, const void *context, GString *out);

@@ -99,6 +99,7 @@ void stuck_add(Block *table, const State *state, Ids workloads, DescribeStuck *d
     const Fleet *fleet = state->fleet;
     g_autoptr(Pool) keys = pool_new();
     g_autoptr(GHashTable) alike = ids_table_new();
+    g_autoptr(State) lifted = NULL;
     FOR_EACH (w, workloads) {
         const Workload *workload = &fleet->workloads[*w];
         Id key[] = {workload->class, workload->reach, (Id)workload->hold, state->seats[*w].node};
@@ -112,7 +113,13 @@ void stuck_add(Block *table, const State *state, Ids workloads, DescribeStuck *d
             if (fleet->workloads[*w].name)
                 cell_list_add(names, cell_text(fleet->workloads[*w].name));
         g_autoptr(GString) why = g_string_new(NULL);
-        describe(state, first, context, why);
+        /* The fit rule is asked about a workload that is off its node. */
+        lifted = lifted ? lifted : state_copy(state, NULL);
+        size_t mark = state_mark(lifted);
+        if (node != NO_ID)
+            state_remove(lifted, first);
+        describe(lifted, first, context, why);
+        state_rollback(lifted, mark);
         TABLE_ROW(table, cell_text(fleet->classes[fleet->workloads[first].class].name),
                   cell_count((int64_t)group.count),
                   cell_text(node == NO_ID ? NULL : fleet->nodes[node].name), names,
@@ -120,14 +127,15 @@ void stuck_add(Block *table, const State *state, Ids workloads, DescribeStuck *d
     }
 }
 
+void describe_hold(const State *state, Id w, G_GNUC_UNUSED const void *context, GString *out)
+{
+    g_string_append_printf(out, "may not move: %s", hold_describe(state->fleet->workloads[w].hold));
+}
+
 void describe_refusals(const State *state, Id w, G_GNUC_UNUSED const void *context, GString *out)
 {
     const Fleet *fleet = state->fleet;
     const Workload *workload = &fleet->workloads[w];
-    if (state->seats[w].node != NO_ID && workload->hold != HOLD_NONE) {
-        g_string_append_printf(out, "may not move: %s", hold_describe(workload->hold));
-        return;
-    }
 
     /* Nodes that it could use come first: they are what there is too little of. */
     g_auto(Ledger) reasons = ledger_new();
@@ -165,6 +173,7 @@ void plan_say_it_is_advice(const Plan *plan, Report *report)
 {
     if (plan->moves->len)
         report_say(report, BLOCK_NOTE,
-                   "Every move was replayed and is legal when made. Kubernetes chooses the real "
+                   "Every move was replayed and is legal when made. Where Kubernetes runs the "
+                   "fleet, it chooses the real "
                    "destination of an evicted pod, so a plan is advice.");
 }

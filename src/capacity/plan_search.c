@@ -134,7 +134,7 @@ static bool search_every_way(Search *search)
         return consider(search, mover);
     if (!search_by_ejection(search))
         return false;
-    if (is_perfect(search) || !search->means.most_moves || !search->means.effort)
+    if (is_perfect(search) || !search->means.most_moves || search->means.effort == 0)
         return true;
 
     mover_return(mover, (Standing){0});

@@ -8,6 +8,7 @@
 enum {
     MOST_COLUMNS_FOR_BRANCHING = 2000,
     BRANCHING_NODES = 200,
+    SHARE_ROUNDINGS = 4,
 };
 
 struct Pooled {
@@ -19,10 +20,11 @@ struct Pooled {
 /* Room is the sum over a group, or the most on any sample of a ware. */
 typedef struct {
     Id count;
+    Id dimensions; /* the resources, and then any roundings of GPU shares */
     Id *of_node;   /* NO_ID for none; wares come first */
-    double *room;  /* [supply][resource] */
+    double *room;  /* [supply][dimension] */
     Id *rows;      /* the same shape; NO_ID until needed */
-    double *scale; /* by resource: the largest request, which keeps coefficients near 1 */
+    double *scale; /* by dimension: the largest request, which keeps coefficients near 1 */
 } Supplies;
 
 Pooled *pooled_new(Wares wares)
@@ -46,6 +48,39 @@ void pooled_free(Pooled *pooled)
     g_free(pooled);
 }
 
+/* Fekete and Schepers's k-th dual feasible function: shares that fit on one device still add up to
+ * at most 1 after it. The second, for one, makes 0.4 a half. */
+static double rounded_share(int32_t share, int k)
+{
+    int32_t steps = share * (k + 1);
+    return steps % MILLI ? floor((double)steps / MILLI) / k : (double)share / MILLI;
+}
+
+static double need_of(const Fleet *fleet, const Request *request, Id dimension)
+{
+    if (dimension < fleet->resource_count)
+        return (double)amounts_find(request->amounts, dimension);
+    return request->gpus * rounded_share(request->gpu_share, 1 + dimension - fleet->resource_count);
+}
+
+static double rounded_room(const State *state, Id node, Id dimension)
+{
+    double room = 0;
+    for (size_t d = state->first_device[node]; d < state->first_device[node + 1]; d++)
+        room += 1 - rounded_share(MILLI - state->device_free[d],
+                                  1 + dimension - state->fleet->resource_count);
+    return room;
+}
+
+/* The roundings hold only while no device is overfull. */
+static Id count_dimensions(const State *state)
+{
+    bool rounds = state->device_free;
+    for (size_t d = 0; rounds && d < state->first_device[state->fleet->node_count]; d++)
+        rounds = state->device_free[d] >= 0;
+    return state->fleet->resource_count + (rounds ? SHARE_ROUNDINGS : 0);
+}
+
 static void accumulate(const Pooled *pooled, Id supply, double *total, double amount)
 {
     *total = supply < (Id)pooled->wares.count ? MAX(*total, amount) : *total + amount;
@@ -58,17 +93,20 @@ static void measure_room(const Pooled *pooled, const State *state, const int64_t
     const Fleet *fleet = state->fleet;
     for (Id n = 0; n < fleet->node_count; n++) {
         Id s = supplies->of_node[n];
-        for (Id r = 0; s != NO_ID && r < fleet->resource_count; r++) {
-            int64_t room = state_free_on(state, n)[r] -
-                           MIN(free_before[(int64_t)n * fleet->resource_count + r], 0);
-            accumulate(pooled, s, &supplies->room[s * fleet->resource_count + r], (double)room);
+        for (Id r = 0; s != NO_ID && r < supplies->dimensions; r++) {
+            double room =
+                r >= fleet->resource_count
+                    ? rounded_room(state, n, r)
+                    : (double)(state_free_on(state, n)[r] -
+                               MIN(free_before[(int64_t)n * fleet->resource_count + r], 0));
+            accumulate(pooled, s, &supplies->room[s * supplies->dimensions + r], room);
         }
     }
 }
 
-static Id resource_row(Pooled *pooled, const Fleet *fleet, Supplies *supplies, Id s, Id r)
+static Id resource_row(Pooled *pooled, Supplies *supplies, Id s, Id r)
 {
-    Id at = s * fleet->resource_count + r;
+    Id at = s * supplies->dimensions + r;
     if (supplies->rows[at] == NO_ID) {
         double room = supplies->room[at] / supplies->scale[r];
         bool is_ware = s < (Id)pooled->wares.count;
@@ -80,20 +118,19 @@ static Id resource_row(Pooled *pooled, const Fleet *fleet, Supplies *supplies, I
 }
 
 static void add_column(Pooled *pooled, const Fleet *fleet, Supplies *supplies, Id s,
-                       Amounts request, double cap, Id demand_row)
+                       const Request *request, double cap, Id demand_row)
 {
     bool is_ware = s < (Id)pooled->wares.count;
     Id column = lp_add_column(pooled->lp, 0, is_ware ? INFINITY : cap, false);
     lp_put(pooled->lp, demand_row, column, 1);
     double by_resources = INFINITY;
-    FOR_EACH (amount, request) {
-        Id r = (Id)amount->resource;
-        double room = supplies->room[s * fleet->resource_count + r];
-        if (room >= (double)MOST_AMOUNT / 2)
+    for (Id r = 0; r < supplies->dimensions; r++) {
+        double need = need_of(fleet, request, r),
+               room = supplies->room[s * supplies->dimensions + r];
+        if (need == 0 || room >= (double)MOST_AMOUNT / 2)
             continue;
-        lp_put(pooled->lp, resource_row(pooled, fleet, supplies, s, r), column,
-               (double)amount->amount / supplies->scale[r]);
-        by_resources = MIN(by_resources, room / (double)amount->amount);
+        lp_put(pooled->lp, resource_row(pooled, supplies, s, r), column, need / supplies->scale[r]);
+        by_resources = MIN(by_resources, room / need);
     }
     /* The whole copies that one node takes, where that says much more than its resources do. */
     if (is_ware && cap < 0.9 * by_resources) {
@@ -128,19 +165,20 @@ static void add_kind(Pooled *pooled, const State *state, Supplies *supplies, con
     lp_put(pooled->lp, row, lp_add_column(pooled->lp, 4 * pooled->highest_price, INFINITY, false),
            1);
     for (Id s = 0; s < supplies->count; s++)
-        if (caps[s])
-            add_column(pooled, fleet, supplies, s, fleet_request(fleet, example->class)->amounts,
-                       caps[s], row);
+        if (caps[s] > 0)
+            add_column(pooled, fleet, supplies, s, fleet_request(fleet, example->class), caps[s],
+                       row);
 }
 
 void pooled_add_case(Pooled *pooled, State *state, Ids loose, const Id *ware_of)
 {
     const Fleet *fleet = state->fleet;
     Id wares = (Id)pooled->wares.count, count = wares + fleet->group_count;
-    size_t cells = (size_t)count * (size_t)fleet->resource_count;
-    g_autofree Id *of_node = g_new(Id, fleet->node_count), *rows = g_new(Id, cells);
-    g_autofree double *room = g_new0(double, cells), *scale = g_new0(double, fleet->resource_count);
-    Supplies supplies = {count, of_node, room, rows, scale};
+    Id dimensions = count_dimensions(state);
+    size_t cells = (size_t)count * (size_t)dimensions;
+    g_autofree Id *of_node = g_new0(Id, fleet->node_count), *rows = g_new(Id, cells);
+    g_autofree double *room = g_new0(double, cells), *scale = g_new0(double, dimensions);
+    Supplies supplies = {count, dimensions, of_node, room, rows, scale};
     for (size_t i = 0; i < cells; i++)
         rows[i] = NO_ID;
     for (Id n = 0; n < fleet->node_count; n++)
@@ -154,8 +192,9 @@ void pooled_add_case(Pooled *pooled, State *state, Ids loose, const Id *ware_of)
     FOR_EACH (w, loose) {
         if ((seat_before[*w] = state->seats[*w].node) != NO_ID)
             state_remove(state, *w);
-        FOR_EACH (amount, fleet_request(fleet, fleet->workloads[*w].class)->amounts)
-            scale[amount->resource] = MAX(scale[amount->resource], (double)amount->amount);
+        for (Id r = 0; r < dimensions; r++)
+            scale[r] =
+                MAX(scale[r], need_of(fleet, fleet_request(fleet, fleet->workloads[*w].class), r));
     }
     measure_room(pooled, state, free_before, &supplies);
     g_autoptr(GPtrArray) kinds = kinds_of(fleet, loose);

@@ -1,19 +1,12 @@
 #include "capacity/prices.h"
 
-#include "base/text.h"
-
 #include <math.h>
 
 double price_of(const Fleet *fleet, const Node *node)
 {
-    if (!isnan(node->price))
-        return node->price;
-    FOR_EACH (row, fleet->catalog)
-        if (g_ascii_strcasecmp(row->node.name, node->type) == 0 ||
-            text_equal(row->node.name, node_instance_type(node)) ||
-            text_equal(row->node.name, node_pool(node)))
-            return row->node.price;
-    return NAN;
+    const CatalogRow *row = fleet_catalog_row(fleet, node);
+    return row && (isnan(node->price) || !row->node.allocatable.count) ? row->node.price
+                                                                       : node->price;
 }
 
 bool prices_or_sizes(const Fleet *fleet, Nodes nodes, double *prices)
@@ -30,16 +23,17 @@ bool prices_or_sizes(const Fleet *fleet, Nodes nodes, double *prices)
     int dimensions = 0;
     FOR_EACH (node, nodes) {
         FOR_EACH (amount, node->allocatable) {
-            dimensions += counts[amount->resource] && !totals[amount->resource];
+            dimensions += counts[amount->resource] && totals[amount->resource] == 0;
             totals[amount->resource] += (double)amount->amount;
         }
     }
-    for (size_t n = 0; n < nodes.count; n++) {
-        prices[n] = !dimensions;
-        FOR_EACH (amount, nodes.items[n].allocatable)
+    FOR_EACH (node, nodes) {
+        double *size = &prices[node - nodes.items];
+        *size = !dimensions;
+        FOR_EACH (amount, node->allocatable)
             if (counts[amount->resource])
-                prices[n] += (double)amount->amount * (double)nodes.count /
-                             totals[amount->resource] / dimensions;
+                *size += (double)amount->amount * (double)nodes.count / totals[amount->resource] /
+                         dimensions;
     }
     return false;
 }

@@ -3,7 +3,8 @@
 
 #include "fleet/fleet.h"
 
-/* A node's own price, or the catalog's for its type, or NAN. */
+/* What a list of prices says, or else the node's own, or else the catalog's for its type, or NAN.
+ */
 double price_of(const Fleet *fleet, const Node *node);
 
 /* Fills `prices`, and returns whether every node has one. If not, each gets its size in place of a

@@ -99,6 +99,11 @@ static bool apply_setting(Changes *all, const char *setting, ReadSetting *read, 
 static bool apply_settings(Changes *all, const char *name, const char *const *settings,
                            ReadSetting *read, fp_error *error)
 {
+    int for_all = 0;
+    FOR_EACH_TEXT (setting, settings)
+        for_all += !strchr(*setting, '=');
+    if (for_all > 1)
+        return fail(error, "the %s of all classes is given twice; keep one", name);
     for (int for_some = 0; for_some < 2; for_some++)
         FOR_EACH_TEXT (setting, settings)
             if ((strchr(*setting, '=') != NULL) == for_some &&
@@ -113,12 +118,14 @@ static int64_t added_by(const Class *class, const Change *change, int32_t day)
     int64_t today = class->running + class->pending;
     double scaled = (double)today * change->scale +
                     (double)(change->to_autoscaler_most ? class->autoscaler_room : 0);
-    double grown =
-        scaled * pow(1 + change->growth, change->period_days ? day / change->period_days : 1);
-    /* 10 times 1.3 is 13, whatever the last bits say. */
-    return (today || scaled ? (int64_t)MIN(ceil(grown * (1 - 1e-12)), 2.0 * MOST_WORKLOADS) - today
-                            : 0) +
-           change->add;
+    bool is_rate = change->period_days > 0;
+    double grown = MIN(scaled * pow(1 + change->growth, is_rate ? day / change->period_days : 1),
+                       2.0 * MOST_WORKLOADS);
+    /* Rounding a rate up would give every class one more copy tomorrow. And 10 times 1.3 is 13,
+     * whatever the last bits say. */
+    double whole =
+        is_rate ? MAX(round(grown), ceil(scaled * (1 - 1e-12))) : ceil(grown * (1 - 1e-12));
+    return (scaled > 0 ? (int64_t)MIN(whole, 2.0 * MOST_WORKLOADS) - today : 0) + change->add;
 }
 
 static bool list_demand(Scenario *scenario, const Changes *all, bool with_pending,
@@ -172,6 +179,7 @@ static void list_capped(Scenario *scenario, const Changes *all)
 {
     for (Id c = 0; c < all->fleet->class_count; c++) {
         const Class *class = &all->classes[c];
+        scenario->asks_for_autoscalers |= all->changes[c].to_autoscaler_most;
         if (class->autoscaler &&
             (scenario->added[c] > class->autoscaler_room || all->changes[c].to_autoscaler_most))
             APPEND(scenario->capped, c);
@@ -264,6 +272,9 @@ void scenario_report(const Scenario *scenario, size_t most_shown, Report *report
             TABLE_ROW(table, cell_text(class->name), cell_count(class->running),
                       cell_count(class->pending), cell_count(scenario->added[c]));
     }
+    if (scenario->asks_for_autoscalers && !scenario->capped->len)
+        report_say(report, BLOCK_NOTE,
+                   "hpa-max adds nothing: no HPA in the input scales these classes.");
     table = report_table(report, "capped", "These HPAs would cap first:", COLUMNS(capped));
     table->most_shown = most_shown;
     FOR_EACH (c, VIEW(Ids, scenario->capped)) {

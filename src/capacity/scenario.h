@@ -20,7 +20,7 @@ typedef struct {
     GArray
         *capped; /* classes that want more than their autoscaler allows, the first to cap first */
     Id asked_class; /* or NO_ID */
-    bool has_rates;
+    bool has_rates, asks_for_autoscalers;
     int32_t horizon_days;
     const char *lose; /* a node label, or NULL */
 } Scenario;

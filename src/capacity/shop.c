@@ -177,6 +177,25 @@ double shop_cost(const Shop *shop)
     return cost;
 }
 
+static int compare_offers(gconstpointer left, gconstpointer right, gpointer market)
+{
+    const Offer *a = market_offer(market, *(const Id *)left),
+                *b = market_offer(market, *(const Id *)right);
+    int order = g_strcmp0(node_pool(&a->node), node_pool(&b->node));
+    order = order ? order : g_strcmp0(offer_type(a), offer_type(b));
+    return order ? order : g_strcmp0(a->zone, b->zone);
+}
+
+GArray *shop_order(const Shop *shop)
+{
+    GArray *bought = ARRAY_OF(Id);
+    for (Id o = 0; o < market_size(shop->market); o++)
+        if (shop_bought(shop, o))
+            APPEND(bought, o);
+    g_array_sort_with_data(bought, compare_offers, (gpointer)shop->market);
+    return bought;
+}
+
 void shop_adopt(Shop *shop, const Plan *plan)
 {
     Mover *mover = mover_with(shop->start, state_copy(plan->end, NULL), shop->means);

@@ -52,6 +52,9 @@ Id shop_offer_of(const Shop *shop, Id node);
 int64_t shop_bought(const Shop *shop, Id offer);
 double shop_cost(const Shop *shop);
 
+/* The offers that were bought, by pool, type and zone. */
+GArray *shop_order(const Shop *shop);
+
 /* Continues from the end of a plan that was made from this shop's mover. */
 void shop_adopt(Shop *shop, const Plan *plan);
 

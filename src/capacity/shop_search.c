@@ -12,16 +12,46 @@ enum {
     PATTERN_WORK = 12000000, /* beyond which the packing gains little */
 };
 
+/* For a workload that must be with others: one of those that its domain can spare, or NO_ID. */
+static Id spare_partner(const Mover *mover, Id w)
+{
+    const Fleet *fleet = mover->fleet;
+    FOR_EACH (link, fleet->classes[fleet->workloads[w].class].links) {
+        for (Id other = fleet->workload_count;
+             link->kind == STOP_AFFINITY && !link->own && other-- > 0;) {
+            Id node = mover->state->seats[other].node;
+            if (node == NO_ID ||
+                !class_counts_in(&fleet->classes[fleet->workloads[other].class], link->tally) ||
+                !mover_may_move(mover, other))
+                continue;
+            Id domain = fleet_scope_of(fleet, link->tally)->domain_of[node];
+            if (domain == NO_ID || census_count(&mover->state->censuses[link->tally], domain) > 1)
+                return other;
+        }
+    }
+    return NO_ID;
+}
+
+/* Buys a node for a workload, and brings its partner there if it needs one. */
+static Id buy_with_partner(Shop *shop, Id offer, Id w, Id partner)
+{
+    Id n = shop_buy(shop, offer);
+    if (n != NO_ID && partner != NO_ID &&
+        rule_room_for(shop->mover->state, w, n).stop.kind == STOP_AFFINITY)
+        mover_move(shop->mover, partner, n);
+    return n;
+}
+
 Id shop_best_offer(Shop *shop, Id w, size_t copies, bool cheapest, const char *type)
 {
     Mover *mover = shop->mover;
-    Id best = NO_ID;
+    Id best = NO_ID, partner = spare_partner(mover, w);
     double least = 0;
     for (Id o = 0; o < market_size(shop->market); o++) {
         if (type && !text_equal(type, market_offer(shop->market, o)->node.type))
             continue;
         Standing before = mover_standing(mover);
-        Id n = shop_buy(shop, o);
+        Id n = buy_with_partner(shop, o, w, partner);
         if (n != NO_ID && rule_admits(mover->state, w, n)) {
             int64_t room = rule_room(mover->state, shop->fleet->workloads[w].class, n,
                                      LINKS_LIMITS | LINKS_SHARED_LIMITS)
@@ -52,7 +82,8 @@ static void buy_for_run(Shop *shop, Ids run, bool cheapest, const char *type)
         Id offer = shop_best_offer(shop, *w, run.count - (size_t)(w - run.items), cheapest, type);
         if (offer == NO_ID)
             return;
-        mover_move(shop->mover, *w, newest = shop_buy(shop, offer));
+        newest = buy_with_partner(shop, offer, *w, spare_partner(shop->mover, *w));
+        mover_move(shop->mover, *w, newest);
     }
 }
 

@@ -18,7 +18,7 @@ static void rank_domains(Stress *stress, Means means)
     stress->domains = domains_of(mover->state, stress->scenario->lose);
     Id count = pool_count(stress->domains.names);
     for (Id d = 0; d < count; d++) {
-        Toll toll = loss_try(mover, &stress->domains, d, work / count);
+        Toll toll = loss_try(mover, &stress->domains, d, NODE_LOST, work / count);
         toll.stuck += left->len;
         APPEND(stress->tolls, toll);
     }
@@ -61,7 +61,7 @@ Stress *stress_new(const Scenario *scenario, const State *start, Ids homeless, M
     if (!stress_outcome(stress, NODE_LOST, means, &stress->kept, error))
         return NULL;
     /* Only spread can tell a tainted node from a deleted one. */
-    if (stress->kept.blocked->len &&
+    if (stress->kept.blocked && stress->kept.blocked->len &&
         !stress_outcome(stress, NODE_ABSENT, means, &stress->deleted, error))
         return NULL;
     return g_steal_pointer(&stress);

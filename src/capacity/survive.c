@@ -16,7 +16,7 @@ GArray *survival_tolls(const Survival *survival, const State *state, const Domai
     for (Id d = 0; d < count; d++) {
         /* A domain that passed once must pass again. */
         mover->random = random_stream(means.seed, 0);
-        APPEND(tolls, loss_try(mover, domains, d, survival->work / count));
+        APPEND(tolls, loss_try(mover, domains, d, survival->status, survival->work / count));
     }
     return tolls;
 }
@@ -46,7 +46,7 @@ bool aftermath_of(const Shop *shop, const Survival *survival, const Domains *dom
                   Aftermath *after, fp_error *error)
 {
     after->state = state_copy(shop->mover->state, NULL);
-    g_auto(Loss) loss = loss_apply(after->state, ids_of(domains->nodes, domain), NODE_LOST);
+    g_auto(Loss) loss = loss_apply(after->state, ids_of(domains->nodes, domain), survival->status);
     after->homeless = g_array_ref(loss.displaced);
     if (!(after->shop = shop_new(shop->market, after->state, shop->means, error)))
         return false;

@@ -9,6 +9,7 @@ typedef struct {
     int64_t work;     /* for one pass over the domains */
     GArray *violated; /* names of the domains that needed a purchase, in that order */
     Pool *pool;
+    NodeStatus status; /* of lost nodes: NODE_LOST, or NODE_ABSENT if they are deleted */
 } Survival;
 
 /* A second shop, on the state after a loss, and those that found no room there at once. */

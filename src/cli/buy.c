@@ -6,6 +6,7 @@ static const Flag FLAGS[] = {
     {"catalog", 0, "FILE", "The types on offer, as CSV (default: the fleet's own)", true},
     {"no-moves", 0, NULL, "Leave running work where it is"},
     {"survive", 0, "LABEL", "Still fit after the loss of any one zone, rack or node"},
+    {"lost-deleted", 0, NULL, "Plan for lost nodes being deleted, which unblocks spreads"},
     {"lead-time", 0, "DURATION", "From an order to its nodes, such as 12w"},
     {"today", 0, "DATE", "Count dates from this one, such as 2026-03-01"},
     {"placements", 0, "FILE", "Write where every workload goes, as CSV"},
@@ -16,6 +17,7 @@ static bool read_options(const Arguments *arguments, fp_buy_options *options,
                          fp_scenario_options *scenario, fp_error *error)
 {
     options->scenario = scenario;
+    options->lost_nodes_deleted = argument_switch(arguments, "lost-deleted");
     options->today = argument_text(arguments, "today");
     options->move_costs = argument_list(arguments, "move-cost");
     if (!argument_count(arguments, "max-moves", &options->max_moves, error) ||

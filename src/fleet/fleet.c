@@ -56,6 +56,16 @@ const char *node_instance_type(const Node *node)
     return first_label(node->labels, TYPE_KEYS);
 }
 
+const CatalogRow *fleet_catalog_row(const Fleet *fleet, const Node *node)
+{
+    const char *names[] = {node->type, node_instance_type(node), node_pool(node)};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        FOR_EACH (row, fleet->catalog)
+            if (names[i] && g_ascii_strcasecmp(row->node.name, names[i]) == 0)
+                return row;
+    return NULL;
+}
+
 bool *fleet_demanded_resources(const Fleet *fleet)
 {
     bool *demanded = g_new0(bool, fleet->resource_count);
@@ -134,6 +144,7 @@ const char *hold_describe(Hold hold)
         [HOLD_LOCAL_FILES] = "keeps files on its node",
         [HOLD_MARKED] = "marked as not to be moved",
         [HOLD_BUDGET] = "its disruption budget allows none",
+        [HOLD_TWO_BUDGETS] = "two disruption budgets cover it",
     };
     return reasons[hold];
 }

@@ -167,6 +167,7 @@ typedef enum {
     HOLD_LOCAL_FILES,
     HOLD_MARKED,
     HOLD_BUDGET,
+    HOLD_TWO_BUDGETS,
 } Hold;
 
 /* Whether nothing needs to be placed again when its node goes. */
@@ -247,8 +248,19 @@ static inline bool class_is_linked(const Class *class)
     return class->links.count || class->tallies.count;
 }
 
+static inline bool class_counts_in(const Class *class, Id tally)
+{
+    FOR_EACH (own, class->tallies)
+        if (*own == tally)
+            return true;
+    return false;
+}
+
 /* Whether a class asks for anything besides a place among the node's pods. */
 bool class_has_requests(const Class *class);
+
+/* The first row of the catalog that names a node's type, instance type or pool, or NULL. */
+const CatalogRow *fleet_catalog_row(const Fleet *fleet, const Node *node);
 
 /* A new array that says, by resource, whether demand asks for it. Pod slots and types of GPU are
  * left out, since they are no measure of size. */

@@ -65,7 +65,8 @@ Room rule_resource_room(const State *state, const Class *class, Id node)
         /* Of resources that allow as many, blame the one that is furthest from one more. */
         double ratio = (double)free / (double)amount->amount;
         if (copies < room.copies || ratio < scarcest ||
-            (!free && !scarcest && lacks_only_second(state, node, room.stop.detail, resource))) {
+            (!free && scarcest == 0 &&
+             lacks_only_second(state, node, room.stop.detail, resource))) {
             room = (Room){copies, {STOP_RESOURCE, resource}};
             scarcest = ratio;
         }

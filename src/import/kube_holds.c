@@ -155,7 +155,7 @@ static void apply_budgets(Kube *kube, const GPtrArray *pods, Workload *workloads
         FOR_EACH (w, VIEW(Ids, covered)) {
             /* The API server refuses to evict a pod that two budgets cover. */
             if (workloads[*w].hold == HOLD_NONE && (allowed <= 0 || workloads[*w].budget))
-                workloads[*w].hold = HOLD_BUDGET;
+                workloads[*w].hold = allowed <= 0 ? HOLD_BUDGET : HOLD_TWO_BUDGETS;
             workloads[*w].budget = (int32_t)budgets->len;
         }
     }

@@ -48,6 +48,17 @@ static bool read_sources(const fp_load_options *options, Inventory *inventory, f
     return true;
 }
 
+static void warn_of_idle_prices(const Fleet *fleet)
+{
+    g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
+    for (Id n = 0; fleet->catalog.count && n < fleet->node_count; n++)
+        if (!n || fleet->nodes[n].type != fleet->nodes[n - 1].type)
+            g_hash_table_add(used, (gpointer)fleet_catalog_row(fleet, &fleet->nodes[n]));
+    FOR_EACH (row, fleet->catalog)
+        if (!row->node.allocatable.count && !g_hash_table_contains(used, row))
+            warn(fleet->warnings, row->node.name, "the catalog prices types that no node has");
+}
+
 bool fp_fleet_load(fp_fleet **fleet, const fp_load_options *given, fp_error *error)
 {
     *fleet = NULL;
@@ -61,6 +72,7 @@ bool fp_fleet_load(fp_fleet **fleet, const fp_load_options *given, fp_error *err
     g_autoptr(Fleet) built = draft_finish(draft, error);
     if (!built || !inventory_seat(inventory, built, error))
         return false;
+    warn_of_idle_prices(built);
     built->warning_lines = warnings_lines(built->warnings);
     *fleet = g_steal_pointer(&built);
     return true;

@@ -28,7 +28,7 @@ class Scenarios(ProgramTest):
         })
         self.assertEqual(self.added("--scale", "namespace=shop,app!=checkout=1.5x"),
                          {"web": 4, "search": 1})
-        self.assertEqual(self.added("--growth", "web=10%/month", "--horizon", "6mo"), {"web": 6})
+        self.assertEqual(self.added("--growth", "web=10%/month", "--horizon", "6mo"), {"web": 5})
         files = self.tables("name,cpu\nn,99\n", "name,count,cpu\nw,10,1\n")
         self.assertEqual(self.ask("fit", *files, "--growth", "30%")["demand"][0]["added"], 3)
 
@@ -117,6 +117,13 @@ class Moves(ProgramTest):
                          [(["big-1"], "1 node: out of cpu"),
                           (["loose-1"], "may not move: nothing would recreate it")])
         self.assertIn("a plan is advice", " ".join(got["notes"]))
+
+    def test_a_drained_node_still_counts_for_spread(self):
+        rules = [spread("web", HOST)]
+        dump = self.dump(*map(node, "abc"),
+                         *(pod(f"web-{n}", n, topologySpreadConstraints=rules) for n in "abc"))
+        stuck, = self.ask("moves", dump, "--drain", "a", status=1)["unplaced"]
+        self.assertEqual(stuck["reason"], f"2 nodes: skew of 1 by {HOST}")
 
     def test_compaction_frees_the_dear_nodes_and_keeps_room_for_growth(self):
         files = self.tables("name,count,cpu,price\ncheap,2,4,1\ndear,2,4,10\n",
@@ -222,11 +229,40 @@ class Purchases(ProgramTest):
         self.assertEqual([(row["count"], row["reason"]) for row in plan["exposed"]],
                          [(8, "t: would be lost too")])
 
+    def test_what_a_spread_blocks_is_said_and_can_be_bought_for(self):
+        files = self.tables("name,count,cpu,zone,price\na,4,2,a,1\nb,4,2,b,1\nc,4,2,c,1\n",
+                            "name,count,node,cpu,spread\nw,8,a,1,zone\nw,8,b,,\nw,8,c,,\n")
+        plan = self.ask("buy", *files, "--survive", "zone")
+        self.assertEqual((plan["cost"], plan["blocked_after_loss"]), (0, 8))
+        self.assertNotIn("after any one loss", self.output("buy", *files, "--survive", "zone"))
+        plan = self.ask("buy", *files, "--survive", "zone", "--lost-deleted")
+        self.assertEqual((plan["cost"], plan["blocked_after_loss"]), (6, 0))
+        self.assertEqual([row["nodes"] for row in plan["buy"]],
+                         [[f"{z}+1", f"{z}+2"] for z in "abc"])
+
+    def test_a_partner_comes_along_to_a_new_node(self):
+        near = {"podAffinity": {REQUIRED: [term("b", HOST)]}}
+        dump = self.dump(node("n", 10), *(pod(f"b-{i}", cpu=5) for i in range(4)),
+                         *(pod(f"a-{i}", cpu=5, affinity=near) for i in range(4)))
+        self.assertEqual(sum(order(self.ask("buy", dump)).values()), 3)
+
+    def test_a_price_list_sets_prices_and_limits(self):
+        files = self.tables("name,count,cpu,price\na,2,1,1\nb,2,1,9\n", "name,count,cpu\nw,7,1\n")
+        plan = self.ask("buy", *files, *self.catalog("name,price,max\na,2,1\nb,5,\nc,1,\n"))
+        self.assertEqual((order(plan), plan["cost"]), ({"a": 1, "b": 2}, 12))
+        self.assertEqual(plan["warnings"], ["the catalog prices types that no node has (c)"])
+
+    def test_the_bound_knows_that_shares_do_not_span_devices(self):
+        work = "--workloads", self.write("w.csv", "name,count,gpu\nx,5,0.4\ny,5,0.35\n")
+        nodes = "--nodes", self.write("n.csv", "name,gpu,price\nn,1,1\n")
+        plan = self.ask("buy", *work, *nodes)
+        self.assertEqual((plan["cost"], plan["cost_at_least"]), (4, 4))
+
     def test_dates(self):
-        """100 copies at 10% a month pass 120 after ln(1.2) / ln(1.1) months, which is 58.2 days."""
+        """100 copies at 10% a month round to 121 after ln(1.205) / ln(1.1) months: 59.6 days."""
         files = self.tables("name,count,cpu,price\nn,12,10,7\n", "name,count,node,cpu\nw,100,n,1\n")
         plan = self.ask("buy", *files, "--growth", "10%/month", "--horizon", "100d", "--lead-time",
                         "10w", "--today", "2026-01-01")
-        self.assertEqual(plan["runs_out"], [{"class": "w", "date": "2026-03-01"}])
+        self.assertEqual(plan["runs_out"], [{"class": "w", "date": "2026-03-02"}])
         self.assertEqual([(o["order_by"], o["needed_by"], o["count"], o["late"])
-                          for o in plan["orders"]], [("2025-12-21", "2026-03-01", 2, True)])
+                          for o in plan["orders"]], [("2025-12-22", "2026-03-02", 2, True)])
