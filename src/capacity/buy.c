@@ -241,8 +241,11 @@ bool fp_buy_run(fp_buy **result, const fp_fleet *fleet, const fp_buy_options *gi
                          options.max_moves < 0 ? INT64_MAX : options.max_moves};
     buy->work = mover_budget(buy->scenario->fleet, options.effort);
     buy->most_shown = (size_t)options.top;
-    buy->survival = (Survival){buy->scenario->lose, buy->work / 8, ARRAY_OF(const char *),
-                               pool_new(), options.lost_nodes_deleted ? NODE_ABSENT : NODE_LOST};
+    buy->survival = (Survival){.key = buy->scenario->lose,
+                               .work = buy->work / 8,
+                               .violated = ARRAY_OF(const char *),
+                               .pool = pool_new(),
+                               .status = options.lost_nodes_deleted ? NODE_ABSENT : NODE_LOST};
     if (!search(buy, error))
         return false;
 

@@ -9,7 +9,8 @@ typedef struct {
     int64_t work;     /* for one pass over the domains */
     GArray *violated; /* names of the domains that needed a purchase, in that order */
     Pool *pool;
-    NodeStatus status; /* of lost nodes: NODE_LOST, or NODE_ABSENT if they are deleted */
+    int64_t beyond_help; /* workloads without room, over all losses, after the latest buying */
+    NodeStatus status;   /* of lost nodes: NODE_LOST, or NODE_ABSENT if they are deleted */
 } Survival;
 
 /* A second shop, on the state after a loss, and those that found no room there at once. */
@@ -27,7 +28,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Aftermath, aftermath_clear)
 /* Loses each domain in turn, and buys for those that fail, until all pass or nothing helps. */
 bool survive_by_buying(Shop *shop, Survival *survival, fp_error *error);
 
-/* An Approve, whose context is a Survival: no loss leaves a workload without room. */
+/* An Approve, whose context is a Survival: losses leave no more without room than before. */
 bool survives(Shop *shop, const void *context);
 
 /* The toll of each domain's loss on a state, in the order of `domains`. */
