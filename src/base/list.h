@@ -41,3 +41,9 @@ static inline GArray *ids_copy(Ids ids)
 {
     return g_array_append_vals(ARRAY_OF(Id), ids.items, (guint)ids.count);
 }
+
+static inline Id first_of(Ids ids)
+{
+    g_assert(ids.items);
+    return ids.items[0];
+}

@@ -168,7 +168,7 @@ static bool search(fp_buy *buy, fp_error *error)
         !buy_bound(buy, counts, error))
         return false;
     guint stuck = buy->best.plan->stuck->len;
-    if (!is_settled(buy) && can_move(buy) &&
+    if (!is_settled(buy) && can_move(buy) && !buy->survival.key &&
         !attempt(buy, buy->means.most_moves, NULL, buy->work / 6, error))
         return false;
     if (buy->today->fleet->node_count + !!buy->survival.key &&
@@ -242,7 +242,7 @@ bool fp_buy_run(fp_buy **result, const fp_fleet *fleet, const fp_buy_options *gi
     buy->work = mover_budget(buy->scenario->fleet, options.effort);
     buy->most_shown = (size_t)options.top;
     buy->survival = (Survival){.key = buy->scenario->lose,
-                               .work = buy->work / 8,
+                               .work = buy->work / 2,
                                .violated = ARRAY_OF(const char *),
                                .pool = pool_new(),
                                .status = options.lost_nodes_deleted ? NODE_ABSENT : NODE_LOST};

@@ -1,6 +1,7 @@
 #include "capacity/loss.h"
 
 #include "capacity/place.h"
+#include "capacity/plan.h"
 
 #include <string.h>
 
@@ -118,6 +119,8 @@ Toll loss_try(Mover *mover, const Domains *domains, Id domain, NodeStatus status
     g_auto(Loss) loss = loss_apply(mover->state, ids_of(domains->nodes, domain), status);
     g_autoptr(GArray) blocked = ARRAY_OF(Id);
     Toll toll = {domain, loss.displaced->len + loss.apart->len, loss.apart->len};
+    g_autoptr(GArray) wanted = g_array_copy(loss.displaced);
+    mover->has_leeway = wanted->len > MANY_HOMELESS;
     place_directly(mover, loss.displaced);
     loss_set_aside_blocked(mover->state, loss.displaced, blocked);
     mover->work = work;
@@ -125,6 +128,12 @@ Toll loss_try(Mover *mover, const Domains *domains, Id domain, NodeStatus status
     loss_set_aside_blocked(mover->state, loss.displaced, blocked);
     toll.blocked = blocked->len;
     toll.stuck = loss.displaced->len;
+    /* Swaps that used the leeway count only once they have been put in a legal order. */
+    if (!toll.stuck && mover->has_leeway && mover->paid > before.paid) {
+        fp_error error;
+        g_autoptr(Plan) plan = plan_from(mover, VIEW(Ids, wanted), &error);
+        toll.stuck = MAX((int64_t)(plan ? plan->stuck : wanted)->len - toll.blocked, 0);
+    }
     mover_return(mover, before);
     return toll;
 }

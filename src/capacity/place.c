@@ -170,7 +170,7 @@ static bool for_each_run(Mover *mover, GArray *homeless, int depth,
 static void place_run_directly(Mover *mover, Ids run, G_GNUC_UNUSED int depth)
 {
     /* One that leaves a draining node changes the counts that its links read. */
-    bool alike = !mover->fleet->classes[mover->fleet->workloads[*run.items].class].links.count;
+    bool alike = !mover->fleet->classes[mover->fleet->workloads[first_of(run)].class].links.count;
     FOR_EACH (w, run)
         if (!place_one(mover, *w) && (alike || mover->state->seats[*w].node == NO_ID))
             return;
@@ -245,7 +245,7 @@ static void make_room_for_run(Mover *mover, Ids run, int depth)
 {
     if (mover->work <= 0)
         return;
-    g_autoptr(GArray) candidates = list_candidates(mover, run.items[0]);
+    g_autoptr(GArray) candidates = list_candidates(mover, first_of(run));
     int64_t work_each = mover->work / (int64_t)run.count;
     bool compares =
         work_each > WORK_TO_COMPARE && mover->paid < mover->most_paid && mover->is_frugal;

@@ -24,13 +24,15 @@ Mover *mover_with(const State *start, State *state, Means means)
     return mover;
 }
 
-/* The start, with the nodes that were bought or drained since. */
+/* The start, with the nodes that were bought, drained or lost since. */
 static State *origin_of(const Mover *mover)
 {
     State *origin = state_copy(mover->start, NULL);
     for (Id n = 0; n < mover->fleet->node_count; n++) {
         if (origin->status[n] == mover->state->status[n])
             continue;
+        while (mover->state->status[n] >= NODE_LOST && origin->first_seat[n] != NO_ID)
+            state_remove(origin, origin->first_seat[n]);
         state_set_status(origin, n, mover->state->status[n]);
         FOR_EACH_ON_NODE (w, mover->state, n)
             if (mover->fleet->workloads[w].hold == HOLD_SYSTEM && origin->seats[w].node == NO_ID)

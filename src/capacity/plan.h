@@ -11,6 +11,11 @@ typedef struct {
     State *end;
 } Plan;
 
+/* So many homeless workloads leave leeway for swaps. */
+enum {
+    MANY_HOMELESS = 100
+};
+
 /* How hard to look, and how much may move. */
 typedef struct {
     double effort;

@@ -6,7 +6,6 @@
 enum {
     TRIAL_WORK = 300, /* for shuffling new workloads, each time a state is scored */
     FRESH_STARTS = 6,
-    MANY_HOMELESS = 100,
 };
 
 /* Places the new workloads with no further moves, and returns how many of all have a home. */

@@ -176,7 +176,7 @@ void pooled_add_case(Pooled *pooled, State *state, Ids loose, const Id *ware_of)
     Id wares = (Id)pooled->wares.count, count = wares + fleet->group_count;
     Id dimensions = count_dimensions(state);
     size_t cells = (size_t)count * (size_t)dimensions;
-    g_autofree Id *of_node = g_new0(Id, fleet->node_count), *rows = g_new(Id, cells);
+    g_autofree Id *of_node = g_new0(Id, fleet->node_count), *rows = g_new0(Id, cells);
     g_autofree double *room = g_new0(double, cells), *scale = g_new0(double, dimensions);
     Supplies supplies = {count, dimensions, of_node, room, rows, scale};
     for (size_t i = 0; i < cells; i++)

@@ -60,7 +60,7 @@ bool aftermath_of(const Shop *shop, const Survival *survival, const Domains *dom
                        labels_find(market_offer(shop->market, o)->node.labels, survival->key));
     }
     g_autoptr(GArray) blocked = ARRAY_OF(Id);
-    after->shop->mover->has_leeway = false;
+    after->shop->mover->has_leeway = after->homeless->len > MANY_HOMELESS;
     place_directly(after->shop->mover, after->homeless);
     loss_set_aside_blocked(after->shop->mover->state, after->homeless, blocked);
     return true;
@@ -123,7 +123,11 @@ static bool find_purchase(Shop *shop, Survival *survival, GHashTable *tries, int
         g_auto(Aftermath) after = {0};
         if (!aftermath_of(shop, survival, &domains, toll->domain, &after, error))
             return false;
-        *total = count_needed(&after, survival->work >> failures++, counts);
+        /* It searches less than the test will, and less each time, so that what it buys is enough.
+         */
+        int64_t work = survival->work / MIN(tolls->len, MOST_RETRIES) >> (1 + 2 * tried);
+        *total = count_needed(&after, work, counts);
+        failures++;
         g_hash_table_insert(tries, (gpointer)name,
                             GINT_TO_POINTER(*total ? tried + 1 : MOST_PURCHASES_FOR_ONE));
         if (*total)

@@ -62,7 +62,7 @@ void lp_free(Lp *lp)
     if (!lp)
         return;
     if (lp->simplex) {
-        g_auto(Turn) turn = take_turn();
+        G_GNUC_UNUSED g_auto(Turn) turn = take_turn();
         Clp_deleteModel(lp->simplex);
     }
     GArray *arrays[] = {lp->row_least,   lp->row_most, lp->costs,
@@ -152,7 +152,7 @@ bool lp_solve(Lp *lp)
     if (!lp_columns(lp))
         return false;
     g_auto(Matrix) added = matrix_from(lp, lp->columns_loaded, lp->entries_loaded);
-    g_auto(Turn) turn = take_turn();
+    G_GNUC_UNUSED g_auto(Turn) turn = take_turn();
     if (lp->simplex) {
         g_autofree double *zeros = g_new0(double, added.count + 1);
         Clp_addColumns(lp->simplex, added.count, zeros, added.most, added.costs, added.starts,
@@ -177,7 +177,7 @@ bool lp_solve(Lp *lp)
 bool lp_solve_whole(Lp *lp, int most_nodes, double *bound)
 {
     g_auto(Matrix) all = matrix_from(lp, 0, 0);
-    g_auto(Turn) turn = take_turn();
+    G_GNUC_UNUSED g_auto(Turn) turn = take_turn();
     Cbc_Model *model = Cbc_newModel();
     Cbc_loadProblem(model, all.count, (int)lp->row_most->len, all.starts, all.rows,
                     all.coefficients, NULL, all.most, all.costs, (double *)lp->row_least->data,
