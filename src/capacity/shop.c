@@ -59,7 +59,8 @@ Shop *shop_new(const Market *market, const State *origin, Means means, fp_error 
                    ARRAY_OF(Spare),
                    ARRAY_OF(Node),
                    ARRAY_OF(Workload),
-                   ids_table_new()};
+                   ids_table_new(),
+                   g_new0(size_t, market_size(market))};
     for (Id o = 0; o < market_size(market); o++) {
         shop->allowance[o] = market_ware(market, o)->most;
         for (int i = 0; i < FIRST_STOCK; i++)
@@ -82,6 +83,7 @@ void shop_free(Shop *shop)
     pool_free(shop->pool);
     g_free(shop->allowance);
     g_free(shop->barred);
+    g_free(shop->last_found);
     g_free(shop);
 }
 
@@ -110,10 +112,23 @@ int64_t shop_available(const Shop *shop, Id offer)
     return shop->barred[offer] ? 0 : MAX(left, 0);
 }
 
+/* It looks on from where it last found one, so that buying many nodes takes linear time. */
+static Id find_spare(Shop *shop, Id offer)
+{
+    Ids spares = ids_of(shop->spares_of, offer);
+    size_t *at = &shop->last_found[offer];
+    for (size_t i = 0; i < spares.count; i++, *at = (*at + 1) % spares.count)
+        if (status_of(shop, spares.items[*at]) == NODE_ABSENT)
+            return spares.items[*at];
+    return NO_ID;
+}
+
 void shop_stock(Shop *shop, const int64_t *wanted)
 {
     guint before = shop->nodes->len;
     for (Id o = 0; o < market_size(shop->market); o++) {
+        if (!wanted && find_spare(shop, o) != NO_ID)
+            continue;
         int64_t stocked = (int64_t)ids_of(shop->spares_of, o).count;
         int64_t lacking =
             MIN(wanted ? wanted[o] : 1, shop_available(shop, o)) - (stocked - shop_bought(shop, o));
@@ -134,16 +149,13 @@ static const Spare *spare_at(const Shop *shop, Id node)
 
 Id shop_buy(Shop *shop, Id offer)
 {
-    Ids spares = shop_available(shop, offer) ? ids_of(shop->spares_of, offer) : (Ids){0};
-    FOR_EACH (n, spares) {
-        if (status_of(shop, *n) != NODE_ABSENT)
-            continue;
-        mover_open(shop->mover, *n);
-        for (size_t d = 0; d < market_offer(shop->market, offer)->daemons.count; d++)
-            state_place(shop->mover->state, spare_at(shop, *n)->first_daemon + (Id)d, *n, 0);
-        return *n;
-    }
-    return NO_ID;
+    Id n = shop_available(shop, offer) ? find_spare(shop, offer) : NO_ID;
+    if (n == NO_ID)
+        return NO_ID;
+    mover_open(shop->mover, n);
+    for (size_t d = 0; d < market_offer(shop->market, offer)->daemons.count; d++)
+        state_place(shop->mover->state, spare_at(shop, n)->first_daemon + (Id)d, n, 0);
+    return n;
 }
 
 void shop_buy_all(Shop *shop, const int64_t *counts)

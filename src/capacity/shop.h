@@ -21,6 +21,7 @@ typedef struct {
     Pool *pool;
     GArray *spares, *nodes, *daemons; /* behind those of the origin's fleet */
     GHashTable *spares_of;            /* nodes, by offer */
+    size_t *last_found;               /* among those, by offer */
     Fleet *fleet;
     State *start;
     Mover *mover;
