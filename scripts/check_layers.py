@@ -7,8 +7,8 @@ LAYERS = [
     ["base"],
     ["input", "solve", "report"],
     ["fleet"],
-    ["import"],
-    ["capacity"],
+    ["import", "faults"],
+    ["capacity", "goodput"],
     ["cli"],
 ]
 LEVEL = {folder: level for level, folders in enumerate(LAYERS) for folder in folders}

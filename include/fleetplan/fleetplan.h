@@ -5,6 +5,7 @@
 #include <fleetplan/base.h>
 #include <fleetplan/capacity.h>
 #include <fleetplan/fleet.h>
+#include <fleetplan/goodput.h>
 #include <fleetplan/report.h>
 
 #endif

@@ -149,36 +149,105 @@ bool parse_percentage(const char *text, double *share, const char **rest, fp_err
     return to_double(text, decimal, share, error);
 }
 
-bool parse_duration(const char *text, double *seconds, fp_error *error)
+bool parse_share(const char *text, double *share, fp_error *error)
+{
+    const char *rest = "";
+    if (strchr(text, '%') ? !parse_percentage(text, share, &rest, error)
+                          : !parse_number(text, NUMBER_POINTS, share, error))
+        return false;
+    return (!*rest && *share <= 1) ||
+           fail(error, "\"%s\" is not a share from 0 to 100%%; write it like 90%%", text);
+}
+
+double time_unit_named(const char *name)
 {
     static const struct {
         const char *names;
         double seconds;
-    } spans[] = {{"ms", 1e-3},
-                 {"s sec second seconds", 1},
-                 {"m min minute minutes", 60},
-                 {"h hr hour hours", 3600},
+    } spans[] = {{"ns", 1e-9},
+                 {"us", 1e-6},
+                 {"ms", 1e-3},
+                 {"s sec secs second seconds", 1},
+                 {"m min mins minute minutes", 60},
+                 {"h hr hrs hour hours", HOUR_SECONDS},
                  {"d day days", DAY_SECONDS},
                  {"w wk week weeks", 7 * DAY_SECONDS},
-                 {"mo month months", 365.25 / 12 * DAY_SECONDS},
-                 {"q quarter quarters", 365.25 / 4 * DAY_SECONDS},
-                 {"y yr year years", 365.25 * DAY_SECONDS}};
-    Decimal decimal = {.digits = 1};
-    const char *rest = text;
-    if (!g_ascii_isalpha(*text) && !parse_magnitude(text, NUMBER_POINTS, &decimal, &rest, error))
-        return false;
-    if (!to_double(text, decimal, seconds, error))
-        return false;
+                 {"mo month months", YEAR_SECONDS / 12},
+                 {"q quarter quarters", YEAR_SECONDS / 4},
+                 {"y yr yrs year years", YEAR_SECONDS}};
     /* A capital M could as well be months as minutes. */
-    g_autofree char *unit = g_ascii_strdown(text_equal(rest, "M") ? "?" : skip_spaces(rest), -1);
-    for (size_t i = 0; i < G_N_ELEMENTS(spans); i++) {
-        if (text_in(unit, spans[i].names)) {
-            *seconds *= spans[i].seconds;
+    g_autofree char *lower = g_ascii_strdown(text_equal(name, "M") ? "" : name, -1);
+    for (size_t i = 0; i < G_N_ELEMENTS(spans); i++)
+        if (text_in(lower, spans[i].names))
+            return spans[i].seconds;
+    return 0;
+}
+
+/* [DAYS-]HOURS:MM:SS. With two fields, they could be hours or minutes. */
+static bool read_clock(const char *text, double *seconds)
+{
+    if (!strchr(text, ':') ||
+        !g_regex_match_simple("^([0-9]{1,5}-)?[0-9]{1,6}(:[0-5][0-9]){2}$", text, 0, 0))
+        return false;
+    static const double units[] = {DAY_SECONDS, HOUR_SECONDS, 60, 1};
+    g_auto(GStrv) fields = g_strsplit_set(text, "-:", -1);
+    *seconds = 0;
+    for (size_t i = 0, first = strchr(text, '-') ? 0 : 1; fields[i]; i++)
+        *seconds += g_ascii_strtod(fields[i], NULL) * units[first + i];
+    return true;
+}
+
+bool parse_duration(const char *text, double *seconds, fp_error *error)
+{
+    *seconds = time_unit_named(text);
+    if (*seconds > 0 || read_clock(text, seconds))
+        return true;
+    const char *rest = text;
+    double last_unit = INFINITY;
+    do {
+        Decimal decimal = {0};
+        double number = 0;
+        if (!g_ascii_isalpha(*rest) &&
+            (!parse_magnitude(rest, NUMBER_POINTS, &decimal, &rest, error) ||
+             !to_double(text, decimal, &number, error)))
+            return false;
+        if (!decimal.digits && !*rest)
             return true;
+        bool counted = rest > text;
+        rest = skip_spaces(rest);
+        g_autofree char *name = g_strndup(rest, strspn(rest, G_CSET_a_2_z G_CSET_A_2_Z));
+        double unit = time_unit_named(name);
+        rest = skip_spaces(rest + strlen(name));
+        if (!counted || unit <= 0 || unit >= last_unit || (*rest && !g_ascii_isdigit(*rest)))
+            return fail(error, "\"%s\" is not a duration; write it like 90s, 5min, 12w or 6mo",
+                        text);
+        *seconds += number * unit;
+        last_unit = unit;
+    } while (*rest);
+    return true;
+}
+
+char **parse_list(const char *text, fp_error *error)
+{
+    g_auto(GStrv) items = g_strsplit(text, ",", -1);
+    if (g_regex_match_simple("^[1-9][0-9]{0,2}(,[0-9]{3})+(\\.[0-9]+)?[^,0-9]*$|,0[0-9]{2}", text,
+                             0, 0)) {
+        g_autofree char *number = g_strjoinv("", items);
+        g_autofree char *list = g_strjoinv(", ", items);
+        fail(error, "\"%s\" may be one number or a list; write %s or \"%s\"", text, number, list);
+        return NULL;
+    }
+    g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
+    size_t count = 0;
+    for (char **item = items; *item; item++) {
+        if (*g_strstrip(*item)) {
+            g_strv_builder_add(kept, *item);
+            count++;
         }
     }
-    return (!decimal.digits && !*unit) ||
-           fail(error, "\"%s\" is not a duration; write it like 90s, 5min, 12w or 6mo", text);
+    if (!count)
+        fail(error, "it has no value");
+    return count ? g_strv_builder_end(kept) : NULL;
 }
 
 static const char *skip_currency(const char *p)
@@ -257,8 +326,11 @@ Formatted format_share(double share)
 /* Up to `decimals` places, with no zeros at the end. */
 static Formatted format_fixed(double value, int decimals, const char *suffix)
 {
-    int64_t scale = (int64_t)pow(10, decimals), scaled = llround(MIN(value, 1e15) * (double)scale);
-    Formatted out = format_count(scaled / scale);
+    int64_t scale = (int64_t)pow(10, decimals);
+    int64_t scaled = llround(fmin(fabs(value), 1e15) * (double)scale);
+    Formatted out = {"-"};
+    g_strlcpy(out.text + (value < 0 && scaled), format_count(scaled / scale).text,
+              sizeof out.text - 1);
     size_t at = strlen(out.text);
     if (scaled % scale)
         out.text[at++] = '.';
@@ -272,7 +344,50 @@ static Formatted format_fixed(double value, int decimals, const char *suffix)
 
 Formatted format_number(double number)
 {
-    return format_fixed(number, number < 100 ? 3 : number < 1000 ? 2 : 0, "");
+    return format_fixed(number, fabs(number) < 100 ? 3 : fabs(number) < 1000 ? 2 : 0, "");
+}
+
+static int three_digits(double number)
+{
+    return (int)fmin(fmax(2 - floor(log10(fabs(number))), 0), 9);
+}
+
+Formatted format_rough(double number)
+{
+    return format_fixed(number, three_digits(number), "");
+}
+
+Formatted format_percent(double share)
+{
+    if (share > 0 && share < 0.00005)
+        return (Formatted){"<0.01%"};
+    if (share > 0.99995 && share < 1)
+        return (Formatted){">99.99%"};
+    bool fine = fabs(share) < 0.1 || (share > 0.99 && share < 1);
+    Formatted out;
+    g_ascii_formatd(out.text, sizeof out.text - 1,
+                    share == 0 ? "%.0f"
+                    : fine     ? "%.2f"
+                               : "%.1f",
+                    100 * share);
+    g_strlcat(out.text, "%", sizeof out.text);
+    return out;
+}
+
+Formatted format_duration(double seconds)
+{
+    static const struct {
+        const char *name;
+        double from;
+    } units[] = {{" y", YEAR_SECONDS}, {" d", DAY_SECONDS}, {" h", HOUR_SECONDS}, {" min", 60},
+                 {" s", 0.1},          {" ms", 1e-3},       {" us", 1e-6},        {" ns", 0}};
+    if (!(seconds > 0))
+        return (Formatted){"0 s"};
+    size_t i = 0;
+    while (seconds < units[i].from)
+        i++;
+    double value = seconds / time_unit_named(units[i].name + 1);
+    return format_fixed(value, three_digits(value), units[i].name);
 }
 
 Formatted format_amount(Wide amount, Dimension dimension)

@@ -43,12 +43,23 @@ bool parse_number(const char *text, NumberStyle style, double *number, fp_error 
 /* A percentage, such as "30%", as a fraction. `rest` gets what follows it. */
 bool parse_percentage(const char *text, double *share, const char **rest, fp_error *error);
 
+/* A share from 0 to 1, as "30%" or "0.3". */
+bool parse_share(const char *text, double *share, fp_error *error);
+
 enum {
+    HOUR_SECONDS = 3600,
     DAY_SECONDS = 86400
 };
+#define YEAR_SECONDS (365.25 * DAY_SECONDS)
 
-/* Such as "90s", "5min", "12w" or "month", in seconds. A month is a twelfth of 365.25 days. */
+/* The seconds in "ms", "min" or "days", or 0. A month is a twelfth of a year. */
+double time_unit_named(const char *name);
+
+/* Such as "90s", "5min", "1h30m", "1:30:00", "12w" or "month", in seconds. */
 bool parse_duration(const char *text, double *seconds, fp_error *error);
+
+/* The items of a comma list, to be freed. NULL for one that could be a single number, as 4,096. */
+char **parse_list(const char *text, fp_error *error);
 
 /* A price: a number with an optional currency sign or code. */
 bool parse_price(const char *text, NumberStyle style, double *price, fp_error *error);
@@ -65,6 +76,9 @@ typedef struct {
 } Formatted;
 
 Formatted format_count(int64_t count);                     /* 12,345 */
-Formatted format_number(double number);                    /* 1,234, 0.125; 0 or more */
+Formatted format_number(double number);                    /* 1,234, 0.125 */
+Formatted format_rough(double number);                     /* 1,234, 18.6, 0.00125: three digits */
 Formatted format_share(double share);                      /* 67%, <1%, >99% */
+Formatted format_percent(double share);                    /* 87.6%, 4.73%, -0.60% */
+Formatted format_duration(double seconds);                 /* 45 s, 18.6 min, 5.79 y */
 Formatted format_amount(Wide amount, Dimension dimension); /* 1.5Gi, 0.25; rounded if long */

@@ -2,19 +2,15 @@
 #include "capacity/fit.h"
 
 #include "base/text.h"
+#include "base/threads.h"
 #include "capacity/choose.h"
 
 #include <string.h>
 
-enum {
-    MOST_THREADS = 1024
-};
-
 static bool check_options(const fp_fit_options *options, fp_error *error)
 {
-    if (options->threads < 0 || options->threads > MOST_THREADS)
-        return fail(error, "the threads must be from 0 to %d", MOST_THREADS);
-    return check_search(options->effort, options->top, error);
+    return check_threads(options->threads, error) &&
+           check_search(options->effort, options->top, error);
 }
 
 static bool close_other_nodes(State *state, const char *selector, fp_error *error)

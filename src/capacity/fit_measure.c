@@ -1,8 +1,8 @@
 /* The figures of each class: first counts and bounds, then the move search where they differ. */
 #include "capacity/fit.h"
-#include "capacity/search.h"
 
-#include <omp.h>
+#include "base/threads.h"
+#include "capacity/search.h"
 
 /* One class that is measured, for itself and for any that no rule can tell from it. */
 typedef struct {
@@ -182,8 +182,7 @@ bool fit_measure(const Baseline *baseline, const fp_fit_options *options, GArray
     }
 
     Id count = pool_count(keys);
-    int threads = options->threads ? (int)options->threads : omp_get_max_threads();
-    threads = CLAMP(count, 1, threads);
+    int threads = threads_for(options->threads, count);
 #pragma omp parallel for num_threads(threads) schedule(dynamic)
     for (Id t = 0; t < count; t++)
         count_and_bound(baseline, tasks[t].fit);

@@ -34,9 +34,10 @@ typedef struct {
                 fp_error *error);
 } Command;
 
-extern const Command FIT_COMMAND, MOVES_COMMAND, BUY_COMMAND;
+extern const Command FIT_COMMAND, MOVES_COMMAND, BUY_COMMAND, GOODPUT_COMMAND, FAULTS_COMMAND;
 
-extern const Flag OUTPUT_FLAGS[], FLEET_FLAGS[], SEARCH_FLAGS[], SCENARIO_FLAGS[], MOVE_FLAGS[];
+extern const Flag OUTPUT_FLAGS[], FLEET_FLAGS[], SEARCH_FLAGS[], SCENARIO_FLAGS[], MOVE_FLAGS[],
+    LOG_FLAGS[];
 
 /* Prints the help and exits if it is asked for. */
 Arguments *arguments_parse(const Command *command, char **argv, fp_error *error);
@@ -62,6 +63,12 @@ bool cli_format(const Arguments *arguments, fp_format *format, fp_error *error);
 /* From the operands and FLEET_FLAGS. Warnings go to standard error. */
 bool cli_load_fleet(const Arguments *arguments, const char *const *catalogs, fp_fleet **fleet,
                     fp_error *error);
+
+/* From LOG_FLAGS. Warnings go to standard error. */
+bool cli_load_faults(const Arguments *arguments, const char *const *logs, fp_faults **faults,
+                     fp_error *error);
+
+void cli_warn(const char *warning);
 
 /* From SEARCH_FLAGS. */
 bool cli_search(const Arguments *arguments, double *effort, uint64_t *seed, int64_t *threads,

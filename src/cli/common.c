@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 const Flag OUTPUT_FLAGS[] = {
-    {"top", 0, "N", "Show N rows of a table (default 20)"},
+    {"top", 0, "N", "Show N rows of a long table"},
     {"all", 'a', NULL, "Show every row"},
     {"output", 'o', "FORMAT", "table (default), json or csv"},
     {0},
@@ -66,6 +66,11 @@ bool cli_format(const Arguments *arguments, fp_format *format, fp_error *error)
     return true;
 }
 
+void cli_warn(const char *warning)
+{
+    (void)fprintf(stderr, "fleetplan: warning: %s\n", warning);
+}
+
 bool cli_load_fleet(const Arguments *arguments, const char *const *catalogs, fp_fleet **fleet,
                     fp_error *error)
 {
@@ -83,7 +88,7 @@ bool cli_load_fleet(const Arguments *arguments, const char *const *catalogs, fp_
     if (!fp_fleet_load(fleet, &options, error))
         return false;
     for (size_t i = 0; fp_fleet_warning(*fleet, i); i++)
-        (void)fprintf(stderr, "fleetplan: warning: %s\n", fp_fleet_warning(*fleet, i));
+        cli_warn(fp_fleet_warning(*fleet, i));
     return true;
 }
 

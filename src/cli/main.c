@@ -5,7 +5,8 @@
 
 #include <locale.h>
 
-static const Command *const COMMANDS[] = {&FIT_COMMAND, &MOVES_COMMAND, &BUY_COMMAND};
+static const Command *const COMMANDS[] = {&FIT_COMMAND, &MOVES_COMMAND, &BUY_COMMAND,
+                                          &GOODPUT_COMMAND, &FAULTS_COMMAND};
 
 static void print_usage(FILE *stream)
 {

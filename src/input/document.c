@@ -10,7 +10,7 @@ bool fail_too_large(fp_error *error)
     return fail(error, "this item is larger than the limit of %d MiB", MOST_ITEM_BYTES >> 20);
 }
 
-static bool looks_like_json(Chunk start)
+bool looks_like_json(Chunk start)
 {
     for (size_t i = 0; i < start.length; i++)
         if (!g_ascii_isspace(start.bytes[i]))
@@ -21,8 +21,13 @@ static bool looks_like_json(Chunk start)
 bool document_read(const char *path, const DocumentVisitor *visitor, fp_error *error)
 {
     g_autoptr(Source) source = source_open(path, error);
+    return source && document_read_from(source, visitor, error);
+}
+
+bool document_read_from(Source *source, const DocumentVisitor *visitor, fp_error *error)
+{
     Chunk start;
-    if (!source || !source_peek(source, &start, error))
+    if (!source_peek(source, &start, error))
         return false;
 
     size_t documents = 0;

@@ -26,6 +26,9 @@ typedef struct {
 
 /* Reads every document of a file. A file with none is an error. */
 bool document_read(const char *path, const DocumentVisitor *visitor, fp_error *error);
+bool document_read_from(Source *source, const DocumentVisitor *visitor, fp_error *error);
+
+bool looks_like_json(Chunk start);
 
 /* The two syntaxes. YAML's scalars arrive as strings, but for null. */
 bool json_stream(Source *source, const DocumentVisitor *visitor, size_t *documents,

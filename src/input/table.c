@@ -38,6 +38,8 @@ typedef struct {
     Layout layout;
     const char *file;
     GPtrArray *header;
+    Id free_text; /* a column */
+    bool starts_quoted;
     fp_error *error;
 } Reader;
 
@@ -148,6 +150,16 @@ static bool is_comment(const GPtrArray *cells)
            (*first == '#' && filled_length(cells) == 1);
 }
 
+static void rejoin_free_text(const Reader *reader, GPtrArray *cells)
+{
+    guint at = (guint)reader->free_text, surplus = cells->len - reader->header->len;
+    GString *text = g_string_new(cells->pdata[at]);
+    for (guint i = 1; i <= surplus; i++)
+        g_string_append_printf(text, "|%s", (const char *)cells->pdata[at + i]);
+    g_ptr_array_remove_range(cells, at, surplus + 1);
+    g_ptr_array_insert(cells, (gint)at, g_string_free(text, FALSE));
+}
+
 static bool visit_row(Reader *reader, GPtrArray *cells, size_t line)
 {
     const TableVisitor *visitor = reader->visitor;
@@ -162,6 +174,8 @@ static bool visit_row(Reader *reader, GPtrArray *cells, size_t line)
     }
     if (is_comment(cells))
         return true;
+    if (reader->free_text != NO_ID && cells->len > reader->header->len)
+        rejoin_free_text(reader, cells);
     if (filled_length(cells) > reader->header->len)
         return fail(reader->error,
                     "%zu cells, but the header has %u; put quotes around a cell that holds \"%c\"",
@@ -177,9 +191,16 @@ static bool visit_row(Reader *reader, GPtrArray *cells, size_t line)
 static void take_row(Splitter *splitter)
 {
     Reader *reader = splitter->context;
+    const TableVisitor *visitor = reader->visitor;
     size_t line = splitter->row_line;
-    if (line >= reader->layout.line && !visit_row(reader, splitter->cells, line))
+    if (line >= reader->layout.line && !visit_row(reader, splitter->cells, line)) {
         splitter->stopped = !fail_at(reader->error, "%s:%zu", reader->file, line);
+    } else if (line == reader->layout.line && reader->layout.separator == '|' &&
+               !reader->starts_quoted && visitor->free_text_column) {
+        reader->free_text = visitor->free_text_column(visitor->context);
+        if (reader->free_text != NO_ID)
+            csv_set_quote(&splitter->parser, '\0');
+    }
 }
 
 static bool read_rows(Source *source, Reader *reader, fp_error *error)
@@ -207,10 +228,20 @@ static bool read_rows(Source *source, Reader *reader, fp_error *error)
 bool table_read(const char *path, const TableVisitor *visitor, fp_error *error)
 {
     g_autoptr(Source) source = source_open(path, error);
+    return source && table_read_from(source, visitor, error);
+}
+
+bool table_read_from(Source *source, const TableVisitor *visitor, fp_error *error)
+{
     Chunk start;
-    if (!source || !source_peek(source, &start, error))
+    if (!source_peek(source, &start, error))
         return false;
-    Reader reader = {visitor, find_header(start, visitor), source_name(source), .error = error};
+    Reader reader = {visitor,
+                     find_header(start, visitor),
+                     source_name(source),
+                     .free_text = NO_ID,
+                     .starts_quoted = start.length && *start.bytes == '"',
+                     .error = error};
     if (!start.length)
         return fail(error, "%s: it is empty", reader.file);
     if (!reader.layout.known)

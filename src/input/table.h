@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/decimal.h"
+#include "base/list.h"
 #include "input/source.h"
 
 typedef struct {
@@ -21,6 +22,10 @@ typedef struct {
     bool (*header)(void *context, const Row *header, fp_error *error);
     bool (*row)(void *context, const Row *row, fp_error *error);
     void *context;
+    /* Optional. Slurm separates with | and never quotes. Asked after such a header, this gives the
+     * column whose text may hold quotes and further separators, or NO_ID for ordinary CSV. */
+    Id (*free_text_column)(void *context);
 } TableVisitor;
 
 bool table_read(const char *path, const TableVisitor *visitor, fp_error *error);
+bool table_read_from(Source *source, const TableVisitor *visitor, fp_error *error);

@@ -21,7 +21,25 @@ typedef struct {
     size_t width;
 } Strip;
 
-static char *cell_as_text(Cell cell, ColumnType type)
+static Formatted number_as_text(double number, ColumnType type)
+{
+    switch (type) {
+    case COLUMN_SHARE:
+        return format_share(number);
+    case COLUMN_PERCENT:
+        return format_percent(number);
+    case COLUMN_ROUGH:
+        return format_rough(number);
+    case COLUMN_DURATION:
+        return format_duration(number);
+    case COLUMN_BYTES:
+        return format_amount((Wide)number, DIMENSION_BYTES);
+    default:
+        return format_number(number);
+    }
+}
+
+char *cell_as_text(Cell cell, ColumnType type)
 {
     switch (json_object_get_type(cell)) {
     case json_type_null:
@@ -31,8 +49,7 @@ static char *cell_as_text(Cell cell, ColumnType type)
     case json_type_int:
         return g_strdup(format_count(json_object_get_int64(cell)).text);
     case json_type_double:
-        return g_strdup(type == COLUMN_SHARE ? format_share(json_object_get_double(cell)).text
-                                             : format_number(json_object_get_double(cell)).text);
+        return g_strdup(number_as_text(json_object_get_double(cell), type).text);
     default:
         return text_printable(json_object_get_string(cell));
     }
@@ -58,7 +75,7 @@ static GArray *lay_out(const Block *table)
         if (!column->title)
             continue;
         Strip strip = {column->type, g_ptr_array_new_with_free_func(g_free), 0};
-        g_ptr_array_add(strip.lines, g_strdup(column->title));
+        g_ptr_array_add(strip.lines, text_printable(column->title));
         for (size_t r = 0; r < rows_shown(table); r++) {
             char *text = cell_as_text(table_cell(table, r, c), column->type);
             strip.width = MAX(strip.width, text_width(text));
@@ -68,7 +85,7 @@ static GArray *lay_out(const Block *table)
             strip_clear(&strip);
             continue;
         }
-        strip.width = MAX(strip.width, text_width(column->title));
+        strip.width = MAX(strip.width, text_width(strip.lines->pdata[0]));
         APPEND(strips, strip);
     }
     return strips;
@@ -125,7 +142,7 @@ static void append_row(GString *out, const GArray *strips, size_t line, bool col
         }
         g_autofree char *text = text_shorten(strip->lines->pdata[line], strip->width);
         int padding = (int)(strip->width - text_width(text));
-        int before = strip->type == COLUMN_FIGURE || strip->type == COLUMN_SHARE ? padding : 0;
+        int before = strip->type >= COLUMN_FIGURE && strip->type < COLUMN_ALARM ? padding : 0;
         g_string_append_printf(row, "%*s%s%*s", before, "", text, padding - before + GAP, "");
         if (line && strip->type == COLUMN_ALARM && *text)
             style = RED;
@@ -160,7 +177,7 @@ static void append_table(GString *out, const Block *table, bool color)
 
 static bool is_shown(const Block *block)
 {
-    return block->text && (block->type != BLOCK_TABLE || table_rows(block));
+    return block->text && (!block->columns.count || table_rows(block));
 }
 
 static bool is_note(const Block *block)
@@ -170,7 +187,7 @@ static bool is_note(const Block *block)
 
 static bool share_a_paragraph(const Block *a, const Block *b)
 {
-    return (is_note(a) && is_note(b)) || (a->type == b->type && a->type != BLOCK_TABLE);
+    return (is_note(a) && is_note(b)) || (a->type == b->type && !a->columns.count);
 }
 
 void render_text(const Report *report, bool color, GString *out)
@@ -185,6 +202,8 @@ void render_text(const Report *report, bool color, GString *out)
             g_string_append_c(out, '\n');
         if (block->type == BLOCK_TABLE) {
             append_table(out, block, color);
+        } else if (block->type == BLOCK_CHART) {
+            render_chart(block, out);
         } else if (block->type == BLOCK_NEXT) {
             g_autofree char *safe = text_printable(block->text);
             g_string_append_printf(out, "%-6s%s\n", continues ? "" : "Next:", safe);

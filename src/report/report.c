@@ -33,6 +33,16 @@ Cell cell_number(double number)
     return json_object_new_double_s(number, g_ascii_formatd(text, sizeof text, "%.15g", number));
 }
 
+Cell cell_interval(Range range)
+{
+    if (isnan(range.low) || isnan(range.high))
+        return NULL;
+    Cell list = cell_list();
+    cell_list_add(list, cell_number(range.low));
+    cell_list_add(list, cell_number(range.high));
+    return list;
+}
+
 Cell cell_flag(bool flag)
 {
     return json_object_new_boolean(flag);
@@ -46,6 +56,14 @@ Cell cell_map(void)
 void cell_map_put(Cell map, const char *key, Cell value)
 {
     json_object_object_add(map, key, value);
+}
+
+Cell cell_map_of(const Member *members)
+{
+    Cell map = cell_map();
+    for (; members->key; members++)
+        cell_map_put(map, members->key, members->value);
+    return map;
 }
 
 Cell cell_list(void)
@@ -75,6 +93,7 @@ Report *report_new(void)
 {
     Report *report = g_new0(Report, 1);
     report->blocks = g_ptr_array_new_with_free_func(block_free);
+    report->pool = pool_new();
     return report;
 }
 
@@ -83,6 +102,7 @@ void fp_report_free(fp_report *report)
     if (!report)
         return;
     g_ptr_array_unref(report->blocks);
+    pool_free(report->pool);
     g_free(report);
 }
 
@@ -114,10 +134,27 @@ void report_warnings(Report *report, const GPtrArray *lines)
 
 Block *report_table(Report *report, const char *key, const char *title, Columns columns)
 {
-    Block *table = add_block(report, (Block){BLOCK_TABLE, key, g_strdup(title), columns, NULL, 0});
+    g_autoptr(GArray) copy = ARRAY_OF(Column);
+    g_array_set_size(copy, (guint)columns.count);
+    for (size_t c = 0; c < columns.count; c++) {
+        Column *column = &g_array_index(copy, Column, c);
+        column->key = columns.items[c].key;
+        column->title = pool_text(report->pool, columns.items[c].title);
+        column->type = columns.items[c].type;
+    }
+    Block *table = add_block(
+        report, (Block){BLOCK_TABLE, key, g_strdup(title), POOL_LIST(Columns, report->pool, copy)});
     if (key && !report->main_table)
         report->main_table = table;
     return table;
+}
+
+Block *report_chart(Report *report, const char *title, Columns columns)
+{
+    g_assert(columns.count >= 2 && columns.count <= 1 + MOST_SERIES);
+    Block *chart = report_table(report, NULL, title, columns);
+    chart->type = BLOCK_CHART;
+    return chart;
 }
 
 void table_add_row(Block *table, const Cell *cells, size_t count)

@@ -1,0 +1,19 @@
+/* Roots and maxima of functions of one positive number. Steps are ratios, since such numbers span
+ * many orders of magnitude. */
+#pragma once
+
+typedef struct {
+    double low, high;
+} Range;
+
+typedef struct {
+    double (*at)(const void *context, double x);
+    const void *context;
+} Curve;
+
+/* Where the curve crosses `level` between `from` and `to`, in either order, to within the ratio
+ * 1 + `precision`. If it never does, `to`. */
+double curve_crossing(Curve curve, double level, double from, double to, double precision);
+
+/* The top of the hill that `start` is on. */
+double curve_peak(Curve curve, double start, Range range, double precision);

@@ -1,0 +1,65 @@
+#include "cli/cli.h"
+
+#include "base/error.h"
+
+const Flag LOG_FLAGS[] = {
+    {"fleet-size", 0, "N", "Nodes that the log covers, healthy ones too"},
+    {"span", 0, "DURATION", "Time that it covers (default: first event to last)"},
+    {"from", 0, "DATE", "Count faults from this time"},
+    {"until", 0, "DATE", "Count faults until this time"},
+    {"include", 0, "TEXT", "Only causes with this text, or matching this glob", true},
+    {"exclude", 0, "TEXT", "Leave out such causes", true},
+    {"date-order", 0, "ORDER", "dmy or mdy, if the log's dates could be either"},
+    {0},
+};
+
+bool cli_load_faults(const Arguments *arguments, const char *const *logs, fp_faults **faults,
+                     fp_error *error)
+{
+    fp_faults_options options = FP_FAULTS_OPTIONS_INIT;
+    options.logs = logs;
+    options.from = argument_text(arguments, "from");
+    options.until = argument_text(arguments, "until");
+    options.include = argument_list(arguments, "include");
+    options.exclude = argument_list(arguments, "exclude");
+    options.date_order = argument_text(arguments, "date-order");
+    if (!argument_count(arguments, "fleet-size", &options.fleet_size, error) ||
+        !argument_duration(arguments, "span", &options.span_s, error) ||
+        !cli_rows(arguments, &options.top, error))
+        return false;
+    if (argument_text(arguments, "span") && options.span_s <= 0)
+        return fail(error, "--span must be above 0");
+    if (!fp_faults_run(faults, &options, error))
+        return false;
+    for (size_t i = 0; fp_faults_warning(*faults, i); i++)
+        cli_warn(fp_faults_warning(*faults, i));
+    return true;
+}
+
+static bool run(const Arguments *arguments, fp_report **report, G_GNUC_UNUSED ExitStatus *status,
+                fp_error *error)
+{
+    fp_faults *faults = NULL;
+    if (!cli_load_faults(arguments, arguments_operands(arguments), &faults, error))
+        return false;
+    fp_faults_report(report, faults);
+    fp_faults_free(faults);
+    return true;
+}
+
+const Command FAULTS_COMMAND = {
+    .name = "faults",
+    .summary = "What a fault log says: the rate, bursts, repairs, causes and nodes down at once",
+    .operands = "LOG...",
+    .examples =
+        "A LOG is CSV (node,start,end,cause,domain, or only times), InfiniteHBD's JSON, or the\n"
+        "output of sacctmgr or sacct. It may be gzipped; - is standard input.\n\n"
+        "Examples:\n"
+        "  fleetplan faults faults.csv --fleet-size 400 --span 348d --exclude \"stress test\"\n"
+        "  sacctmgr -P show event start=2026-01-01 |\n"
+        "      fleetplan faults - --fleet-size 400 --from 2026-01-01\n"
+        "  sacct -a -X -D -P -S 2026-01-01 --format JobID,State,Start,End,NNodes,NodeList |\n"
+        "      fleetplan faults -",
+    .flags = (const Flag *const[]){LOG_FLAGS, OUTPUT_FLAGS, NULL},
+    .run = run,
+};

@@ -1,0 +1,121 @@
+#include "cli/cli.h"
+
+#include "base/error.h"
+
+/* The library reads these, so that it and the command take the same words. */
+static const Flag SETTING_FLAGS[] = {
+    {"gpus", 0, "N", "GPUs at work, such as 16384 or 1.21M"},
+    {"gpus-per-node", 0, "N", "GPUs that fail together (default 8)"},
+    {"gpu-mtbf", 0, "DURATION", "Time between stops for one GPU (default 5.79y, Llama 3's)"},
+    {"job-mtbf", 0, "DURATION", "Or time between failures of the job"},
+    {"jobs", 0, "N", "Equal jobs that share the GPUs and the spares"},
+    {"weibull-shape", 0, "K", "Of the gaps between failures; below 1 is bursty"},
+    {"save", 0, "DURATION", "Time for which a checkpoint blocks the job (default 1m)"},
+    {"lag", 0, "DURATION", "Further time until an asynchronous one is in storage"},
+    {"restart", 0, "DURATION", "Time lost after a failure, detection included (default 5m)"},
+    {"reload", 0, "DURATION", "Further recovery that a new failure starts over"},
+    {"interval", 0, "DURATION", "Work between saves; or young, daly or best (default)"},
+    {"spares", 0, "N", "Spare nodes or domains; or auto or unlimited"},
+    {"repair", 0, "DURATION", "Mean time to repair (default 1d, or the history's)"},
+    {"domain-size", 0, "NODES", "Nodes of a rack or other domain that fails whole"},
+    {"domain-share", 0, "SHARE", "Of failures that take a whole domain (default 100%)"},
+    {"peer-save", 0, "DURATION", "Time to save to peers' memory, which turns that tier on"},
+    {"peer-copies", 0, "N", "Copies in memory, a node's own included (default 2); or auto"},
+    {"peer-interval", 0, "DURATION", "Work between saves to peers (default best)"},
+    {"peer-reload", 0, "DURATION", "In place of --reload when a copy survives"},
+    {"memory-loss", 0, "SHARE", "Of failures that wipe every copy and replica"},
+    {"replicas", 0, "N", "Elastic training: a failure takes out only one of these"},
+    {"stall", 0, "DURATION", "Time for which the other replicas stop (default 30s)"},
+    {"work", 0, "DURATION", "The job's length with no failures or saves"},
+    {"target", 0, "SHARE", "Find the cheapest design with this goodput"},
+    {"step-time", 0, "DURATION", "Of one training step: print the frameworks' settings"},
+    {"gpu-price", 0, "PRICE", "Of one GPU for an hour: put gains in money"},
+    {0},
+};
+
+static const Flag FLAGS[] = {
+    {"simulate", 0, NULL, "Simulate even where there is a closed form"},
+    {"runs", 0, "N", "Runs to simulate"},
+    {"seed", 0, "N", "Seed of the simulation (default 1)"},
+    {"threads", 0, "N", "Threads to use (default: every core)"},
+    {"history", 0, "LOG", "Take failures and repairs from a log; see fleetplan faults", true},
+    {"replay", 0, NULL, "Replay the log as it happened, and do not resample it"},
+    {0},
+};
+
+static GStrv read_settings(const Arguments *arguments)
+{
+    g_autoptr(GStrvBuilder) settings = g_strv_builder_new();
+    for (const Flag *flag = SETTING_FLAGS; flag->name; flag++) {
+        const char *value = argument_text(arguments, flag->name);
+        g_autofree char *setting = g_strconcat(flag->name, "=", value, NULL);
+        if (value)
+            g_strv_builder_add(settings, setting);
+    }
+    return g_strv_builder_end(settings);
+}
+
+static bool read_options(const Arguments *arguments, fp_goodput_options *options, fp_error *error)
+{
+    int64_t seed = (int64_t)options->seed;
+    if (arguments_operands(arguments))
+        return fail(error,
+                    "\"%s\" belongs to no flag; write lists with no spaces, and a fault log "
+                    "after --history",
+                    *arguments_operands(arguments));
+    if (!argument_count(arguments, "runs", &options->runs, error) ||
+        !argument_count(arguments, "seed", &seed, error) ||
+        !argument_count(arguments, "threads", &options->threads, error) ||
+        !cli_rows(arguments, &options->top, error))
+        return false;
+    options->seed = (uint64_t)seed;
+    options->simulate = argument_switch(arguments, "simulate");
+    options->replay = argument_switch(arguments, "replay");
+    return options->runs || !argument_text(arguments, "runs") ||
+           fail(error, "--runs must be above 0");
+}
+
+static bool read_history(const Arguments *arguments, fp_faults **history, fp_error *error)
+{
+    const char *const *logs = argument_list(arguments, "history");
+    if (logs)
+        return cli_load_faults(arguments, logs, history, error);
+    for (const Flag *flag = LOG_FLAGS; flag->name; flag++)
+        if (argument_text(arguments, flag->name))
+            return fail(error, "--%s needs --history", flag->name);
+    return true;
+}
+
+static bool run(const Arguments *arguments, fp_report **report, ExitStatus *status, fp_error *error)
+{
+    g_auto(GStrv) settings = read_settings(arguments);
+    fp_goodput_options options = FP_GOODPUT_OPTIONS_INIT;
+    fp_faults *history = NULL;
+    fp_goodput *goodput = NULL;
+    bool ok = read_options(arguments, &options, error) && read_history(arguments, &history, error);
+    options.settings = (const char *const *)settings;
+    options.history = history;
+    ok = ok && fp_goodput_run(&goodput, &options, error);
+    if (ok)
+        fp_goodput_report(report, goodput);
+    for (size_t i = 0; ok && fp_goodput_case(goodput, i); i++)
+        if (fp_goodput_case(goodput, i)->misses_target)
+            *status = EXIT_GOAL_MISSED;
+    fp_goodput_free(goodput);
+    fp_faults_free(history);
+    return ok;
+}
+
+const Command GOODPUT_COMMAND = {
+    .name = "goodput",
+    .summary = "How much of a training job's time is useful, how often to save, how many spares",
+    .examples =
+        "A comma list, such as --save 10s,1m, makes a sweep. Exits 1 if --target is missed.\n\n"
+        "Examples:\n"
+        "  fleetplan goodput --gpus 1.21M --save 1m --restart 5m\n"
+        "  fleetplan goodput --gpus 16384,100k,1.21M --save 5m,1m,10s\n"
+        "  fleetplan goodput --gpus 16384 --save 30s --peer-save 2s --target 95%\n"
+        "  fleetplan goodput --history faults.csv --fleet-size 400 --gpus 16384 --spares auto",
+    .flags = (const Flag *const[]){SETTING_FLAGS, FLAGS, LOG_FLAGS, OUTPUT_FLAGS, NULL},
+    .run = run,
+};

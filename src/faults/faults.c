@@ -1,0 +1,242 @@
+/* Reads the logs, settles the time that they cover, and chooses the faults that count. */
+#include "faults/faults.h"
+
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    MOST_FLEET_SIZE = 100000000
+};
+
+static bool read_date_order(const char *text, DateOrder *order, fp_error *error)
+{
+    g_autofree char *word = text ? text_squash(text) : NULL;
+    *order = !text ? DATE_ORDERS : text_equal(word, "dmy") ? DAY_FIRST : MONTH_FIRST;
+    return !text || text_in(word, "dmy mdy") ||
+           fail(error, "--date-order: \"%s\" is neither dmy nor mdy", text);
+}
+
+static bool read_limit(Log *log, const char *flag, const char *text, double *seconds,
+                       fp_error *error)
+{
+    Moment moment;
+    if (!text)
+        return true;
+    if (!parse_moment(text, 0, NUMBER_POINTS, &moment, error))
+        return fail_at(error, "%s", flag);
+    *(moment.dated ? &log->dated : &log->undated) = true;
+    *seconds = fmin(moment.seconds[DAY_FIRST], moment.seconds[MONTH_FIRST]);
+    return !moment_is_ambiguous(moment) ||
+           fail(error, "%s: write \"%s\" with the year first, like 2026-03-01", flag, text);
+}
+
+static bool read_wanted_times(Log *log, const fp_faults_options *options, fp_error *error)
+{
+    Range *wanted = &log->wanted;
+    if (!read_limit(log, "--from", options->from, &wanted->low, error) ||
+        !read_limit(log, "--until", options->until, &wanted->high, error))
+        return false;
+    if (!(options->span_s >= 0 && options->span_s <= 1000 * YEAR_SECONDS))
+        return fail(error, "--span must be from 0 to 1,000 years");
+    if (options->span_s > 0 && options->from && options->until)
+        return fail(error, "give two of --from, --until and --span, not all three");
+    if (options->span_s > 0 && options->from)
+        wanted->high = wanted->low + options->span_s;
+    else if (options->span_s > 0 && options->until)
+        wanted->low = wanted->high - options->span_s;
+    return wanted->low < wanted->high || fail(error, "--from must come before --until");
+}
+
+/* Only a span that is given can reach before the first event. */
+static bool settle_window(fp_faults *history, const Log *log, Faults all, double span,
+                          fp_error *error)
+{
+    Range seen = log->jobs_seen, *window = &history->window;
+    double last_start = -INFINITY;
+    FOR_EACH (fault, all) {
+        seen = (Range){fmin(seen.low, fault->start), fmax(seen.high, last_start = fault->start)};
+        seen.high = isfinite(fault->end) ? fmax(seen.high, fault->end) : seen.high;
+    }
+    *window = (Range){isinf(log->wanted.low) ? seen.low : log->wanted.low,
+                      isinf(log->wanted.high) ? seen.high : log->wanted.high};
+    history->span_given = span > 0 || (!isinf(log->wanted.low) && !isinf(log->wanted.high));
+    if (span > 0 && isinf(log->wanted.low)) {
+        if (last_start - seen.low > span)
+            return fail(error,
+                        "the faults stretch over %s, which is more than --span; to take a "
+                        "part of the log, add --from or --until",
+                        format_duration(last_start - seen.low).text);
+        window->high = isinf(seen.low) ? span : fmin(seen.high, seen.low + span);
+        window->low = window->high - span;
+    }
+    history->last_seen = fmax(seen.high, window->high);
+    return window->high > window->low ||
+           fail(error, "the log %s, so it does not tell how long it ran; add --span, such as 90d",
+                all.count ? "covers no time" : "has no faults");
+}
+
+static bool matches(const char *pattern, const char *cause)
+{
+    g_autofree char *wanted = text_fold(pattern);
+    g_autofree char *text = text_fold(cause);
+    return strpbrk(wanted, "*?") ? g_pattern_match_simple(wanted, text) : !!strstr(text, wanted);
+}
+
+static void mark_matches(const char *const *patterns, Groups causes, GHashTable *marked,
+                         Warnings *warnings)
+{
+    FOR_EACH_TEXT (pattern, patterns) {
+        bool found = false;
+        FOR_EACH (cause, causes) {
+            if (matches(*pattern, cause->name)) {
+                g_hash_table_add(marked, (gpointer)cause->name);
+                found = true;
+            }
+        }
+        if (!found)
+            warn(warnings, NULL, "no cause matches \"%s\"", *pattern);
+    }
+}
+
+static void choose_faults(fp_faults *history, Faults all, const fp_faults_options *options,
+                          Warnings *warnings)
+{
+    g_autoptr(GArray) causes = group_faults(history, all, offsetof(Fault, cause));
+    g_autoptr(GHashTable) included = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) excluded = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) left_out = ARRAY_OF(Fault);
+    mark_matches(options->include, VIEW(Groups, causes), included, warnings);
+    mark_matches(options->exclude, VIEW(Groups, causes), excluded, warnings);
+    bool only_included = options->include && *options->include;
+
+    FOR_EACH (fault, all) {
+        bool counts =
+            (only_included ? g_hash_table_contains(included, fault->cause) : !fault->planned) &&
+            !g_hash_table_contains(excluded, fault->cause);
+        bool inside = fault->start >= history->window.low && fault->start <= history->window.high;
+        history->outside += !inside;
+        if (inside)
+            APPEND(counts ? history->faults : left_out, *fault);
+        else if (counts && fault->start < history->window.low && fault->end > history->window.low)
+            APPEND(history->earlier, *fault);
+    }
+    history->left_out = group_faults(history, VIEW(Faults, left_out), offsetof(Fault, cause));
+}
+
+static bool settle_nodes(fp_faults *history, const Log *log, int64_t fleet_size, fp_error *error)
+{
+    if (log->format == LOG_SACCT) {
+        history->nodes = log->node_seconds / window_length(history);
+        return history->nodes > 0 || fail(error, "no job of sacct's output ran for any time; "
+                                                 "steps do not count, so run it with -X");
+    }
+    history->nodes = (double)fleet_size;
+    if (!fleet_size)
+        return fail(error, "add --fleet-size N, the nodes that the log covers: healthy ones "
+                           "appear in no log");
+    return (fleet_size > 0 && fleet_size <= MOST_FLEET_SIZE) ||
+           fail(error, "--fleet-size must be from 1 to %s", format_count(MOST_FLEET_SIZE).text);
+}
+
+static void warn_of_doubts(const fp_faults *history, const fp_faults_options *options,
+                           Warnings *warnings)
+{
+    Faults faults = VIEW(Faults, history->faults);
+    if (history->format != LOG_SACCT && history->by_node->len > history->nodes)
+        warn(warnings, NULL,
+             "the log names %u nodes, more than --fleet-size; that is right only if "
+             "nodes were replaced",
+             history->by_node->len);
+    for (size_t i = 1; !history->span_given && !options->from && i < faults.count / 10 + 1; i++)
+        if (faults.items[i].start - faults.items[i - 1].start > window_length(history) / 3)
+            warn(warnings, format_moment(faults.items[i].start, history->dated).text,
+                 "a few faults began long before the rest, which lowers the rate; if the log does "
+                 "not cover that time, add --from");
+    FOR_EACH (cause, VIEW(Groups, history->causes))
+        if (!options->include && sounds_planned(cause->name))
+            warn(warnings, cause->name,
+                 "a cause that sounds planned is counted; --exclude leaves it out");
+}
+
+static bool load(fp_faults *history, const fp_faults_options *options, Warnings *warnings,
+                 fp_error *error)
+{
+    g_auto(Log) log = log_new(history->pool, warnings);
+    DateOrder order = DATE_ORDERS;
+    if (!options->logs || !*options->logs)
+        return fail(error, "name a fault log; - is standard input");
+    if (!read_wanted_times(&log, options, error) ||
+        !read_date_order(options->date_order, &order, error))
+        return false;
+
+    FOR_EACH_TEXT (path, options->logs)
+        if (!log_read(&log, *path, error))
+            return false;
+    g_autoptr(GArray) all = ARRAY_OF(Fault);
+    if (!log_finish(&log, order, all, error) ||
+        !settle_window(history, &log, VIEW(Faults, all), options->span_s, error) ||
+        !settle_nodes(history, &log, options->fleet_size, error))
+        return false;
+    history->format = log.format;
+    history->dated = log.dated;
+    history->has_repairs = log.format != LOG_INTERRUPTIONS && log.format != LOG_SACCT;
+    choose_faults(history, VIEW(Faults, all), options, warnings);
+
+    measure_arrivals(history);
+    measure_repairs(history);
+    warn_of_doubts(history, options, warnings);
+    return !(history->figures.peak_down > history->nodes) ||
+           fail(error, "%.0f nodes were down at once, which is more than --fleet-size",
+                history->figures.peak_down);
+}
+
+bool fp_faults_run(fp_faults **faults, const fp_faults_options *given, fp_error *error)
+{
+    fp_faults_options options = FP_FAULTS_OPTIONS_INIT;
+    *faults = NULL;
+    if (!adopt_options(&options, sizeof options, given, error))
+        return false;
+    fp_faults *history = g_new(fp_faults, 1);
+    *history = (fp_faults){.pool = pool_new(),
+                           .top = MAX(options.top, 0),
+                           .faults = ARRAY_OF(Fault),
+                           .earlier = ARRAY_OF(Fault),
+                           .bursts = ARRAY_OF(Burst),
+                           .repair_steps = ARRAY_OF(RepairStep),
+                           .incidents = ARRAY_OF(Incident)};
+    Warnings *warnings = warnings_new();
+    bool ok = load(history, &options, warnings, error);
+    history->warnings = warnings_lines(warnings);
+    warnings_free(warnings);
+    if (ok)
+        *faults = history;
+    else
+        fp_faults_free(history);
+    return ok;
+}
+
+void fp_faults_free(fp_faults *faults)
+{
+    if (!faults)
+        return;
+    GArray *arrays[] = {faults->faults,    faults->earlier, faults->left_out,
+                        faults->causes,    faults->by_node, faults->by_domain,
+                        faults->incidents, faults->bursts,  faults->repair_steps};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_clear_pointer(&arrays[i], g_array_unref);
+    g_ptr_array_unref(faults->warnings);
+    pool_free(faults->pool);
+    g_free(faults);
+}
+
+const fp_faults_figures *fp_faults_result(const fp_faults *faults)
+{
+    return &faults->figures;
+}
+
+const char *fp_faults_warning(const fp_faults *faults, size_t index)
+{
+    return index < faults->warnings->len ? faults->warnings->pdata[index] : NULL;
+}

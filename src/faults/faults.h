@@ -1,0 +1,86 @@
+/* A fault history: the faults that count, the time that they cover, and what they show. */
+#pragma once
+
+#include <fleetplan/goodput.h>
+
+#include "base/statistics.h"
+#include "faults/log.h"
+#include "report/report.h"
+
+enum {
+    BURST_GAP = 600 /* seconds; a fault this soon after another belongs to its burst */
+};
+
+/* The faults of one cause, node or domain. */
+typedef struct {
+    const char *name;
+    int64_t faults;
+    double down;  /* seconds, summed; NAN if the log has no repairs */
+    bool planned; /* for a cause that is left out, the reason why */
+} Group;
+
+typedef LIST_OF(Group) Groups;
+
+typedef struct {
+    double start, end;
+    int64_t faults;
+    const char *cause, *domain; /* that all of them share, or NULL */
+} Burst;
+
+/* A step of the Kaplan-Meier estimate of repair times. */
+typedef struct {
+    double length;
+    double longer;    /* the share of repairs that take longer */
+    double remaining; /* what those still take, on average */
+} RepairStep;
+
+/* A fault as a job meets it. */
+typedef struct {
+    double time;   /* from the start of the span */
+    double repair; /* an open one gets its expected length; NAN if the log has none */
+    Id node;       /* a number that its other faults share */
+    bool nested;   /* its node was down already, and an earlier fault's repair covers it */
+} Incident;
+
+struct fp_faults {
+    fp_faults_figures figures;
+    Pool *pool;
+    GPtrArray *warnings;
+    LogFormat format;
+    bool dated, span_given, has_repairs;
+    int64_t top;
+
+    Range window;
+    double last_seen; /* until when open repairs are known to be open */
+    double nodes;     /* the fleet's; from sacct, the mean in use */
+    GArray *faults;   /* by start */
+    GArray *earlier;  /* begun before the window, and still down in it */
+    GArray *left_out; /* a Group a cause */
+    int64_t outside;  /* faults that began outside the window */
+
+    Range poisson_rate;
+    int64_t events; /* distinct times */
+    GArray *causes, *by_node, *by_domain;
+    int64_t unlikely_count; /* of faults on one node: chance gives no node so many */
+    GArray *bursts;
+    int64_t in_bursts;
+    GArray *repair_steps;
+    int64_t open_repairs;
+    double repair_p90, mean_down, median_down;
+    GArray *incidents;
+};
+
+static inline double window_length(const fp_faults *history)
+{
+    return history->window.high - history->window.low;
+}
+
+/* Each fills its part of the figures. */
+void measure_arrivals(fp_faults *history);
+void measure_repairs(fp_faults *history);
+
+/* By the name at this offset in a Fault, most faults first. */
+GArray *group_faults(const fp_faults *history, Faults faults, size_t name_offset);
+
+/* Says what the filters left out, if anything. */
+void say_left_out(const fp_faults *history, Report *report);

@@ -1,0 +1,81 @@
+/* A fault log as it is read: each format adds entries, and finishing turns them into faults. */
+#pragma once
+
+#include "base/moment.h"
+#include "base/numeric.h"
+#include "base/pool.h"
+#include "base/warnings.h"
+#include "input/source.h"
+
+enum {
+    MOST_LOG_ENTRIES = 2000000
+};
+
+typedef enum {
+    LOG_NONE,
+    LOG_OUTAGES,       /* a row for each, with its start and end */
+    LOG_INTERRUPTIONS, /* times, and no repairs */
+    LOG_EVENTS,        /* starts and ends apart, as in InfiniteHBD's trace */
+    LOG_SACCTMGR,
+    LOG_SACCT,
+} LogFormat;
+
+typedef struct {
+    double start;
+    double end; /* INFINITY while the repair is open; NAN if the log has no repairs */
+    /* Interned. The node and the domain may be NULL. */
+    const char *node, *cause, *domain;
+    bool planned;
+} Fault;
+
+typedef LIST_OF(Fault) Faults;
+
+typedef struct {
+    Moment start, end;
+    bool has_end;
+    double length; /* in place of an end, or NAN */
+    bool closes;   /* it is the event that ends a fault */
+    Fault fault;   /* all but its times */
+    const char *file;
+    size_t line;
+} Entry;
+
+typedef struct {
+    Pool *pool;
+    Warnings *warnings;
+    Range wanted; /* the times that the user asked for, infinite where they did not */
+    LogFormat format;
+    GArray *entries;
+
+    /* What the times say about how they are written. */
+    bool dated, undated, zoned, unzoned;
+    bool possible[DATE_ORDERS];
+    const char *ambiguous; /* one that has two readings */
+
+    /* sacct's jobs. Those still running are counted when the log's end is known. */
+    Range jobs_seen;
+    double node_seconds, running_nodes, running_since; /* the last is a sum over those nodes */
+} Log;
+
+Log log_new(Pool *pool, Warnings *warnings);
+void log_clear(Log *log);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Log, log_clear)
+
+bool log_read(Log *log, const char *path, fp_error *error);
+
+/* Appends the faults in order of their start. `order` is DATE_ORDERS if the user gave none. */
+bool log_finish(Log *log, DateOrder order, GArray *faults, fp_error *error);
+
+/* For the readers. */
+bool log_read_table(Log *log, Source *source, fp_error *error);
+bool log_read_json(Log *log, Source *source, fp_error *error);
+bool log_set_format(Log *log, LogFormat format, fp_error *error);
+bool log_add(Log *log, Entry entry, fp_error *error);
+bool log_moment(Log *log, const char *text, double implied, NumberStyle style, Moment *moment,
+                fp_error *error);
+bool parse_event_type(const char *text, bool *closes, fp_error *error);
+
+/* Whether a cause or a Slurm state speaks of work that was planned. */
+bool sounds_planned(const char *text);
+
+int compare_by_node(gconstpointer a, gconstpointer b);

@@ -1,0 +1,58 @@
+/* The JSON of InfiniteHBD's trace: a list of events, with times in days. */
+#include "faults/log.h"
+
+#include "base/text.h"
+#include "input/value.h"
+
+#include <math.h>
+
+/* One text, or levels from the general to the particular. */
+static const char *read_cause(Log *log, Value type)
+{
+    if (!json_object_is_type(type.json, json_type_object))
+        return pool_text(log->pool, value_text(type, ""));
+    g_autoptr(GString) cause = g_string_new(NULL);
+    FOR_EACH_TEXT (key, ((const char *const[]){"Level", "Class", "Desc", NULL}))
+        if (*value_text(AT(type, *key), ""))
+            text_join(cause, ": ", "%s", value_text(AT(type, *key), ""));
+    return pool_text(log->pool, cause->str);
+}
+
+static bool read_event(Log *log, const Piece *piece, fp_error *error)
+{
+    Reading reading = {piece->json, error};
+    Value event = {piece->json, &reading};
+    Entry entry = {.length = NAN, .file = piece->file, .line = piece->line};
+    entry.fault.node = pool_text(log->pool, value_text(AT(event, "node_id"), NULL));
+    entry.fault.cause = read_cause(log, AT(event, "fault_type"));
+    const char *time = value_text(AT(event, "event_time"), NULL);
+    const char *type = value_text(AT(event, "event_type"), NULL);
+    if (reading.failed)
+        return false;
+    if (!entry.fault.node || !time || !type)
+        return fail(error, "an event of a fault log needs node_id, event_time and event_type");
+    return parse_event_type(type, &entry.closes, error) &&
+           log_moment(log, time, DAY_SECONDS, NUMBER_STRICT, &entry.start, error) &&
+           log_add(log, entry, error);
+}
+
+static bool on_item(void *log, const Piece *item, G_GNUC_UNUSED json_object *document,
+                    fp_error *error)
+{
+    return read_event(log, item, error) || fail_at(error, "%s:%zu", item->file, item->line);
+}
+
+/* Events may also come one a line, with no list around them. */
+static bool on_document(void *log, const Piece *document, fp_error *error)
+{
+    return json_object_is_type(document->json, json_type_array) ||
+           json_object_object_get(document->json, "events") || on_item(log, document, NULL, error);
+}
+
+bool log_read_json(Log *log, Source *source, fp_error *error)
+{
+    if (!log_set_format(log, LOG_EVENTS, error))
+        return fail_at(error, "%s", source_name(source));
+    return document_read_from(source, &(DocumentVisitor){"events", on_item, on_document, log},
+                              error);
+}

@@ -1,0 +1,109 @@
+/* Rows of `sacctmgr -P show event` and of `sacct -P`. */
+#include "faults/log_table.h"
+
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Without what makes each reason unique: the [user@time] behind it, and job numbers. */
+static const char *plain_reason(Pool *pool, const char *reason)
+{
+    const char *stamp = strrchr(reason, '['), *end = reason + strlen(reason);
+    if (stamp && strchr(stamp, '@') && end[-1] == ']')
+        end = stamp;
+    g_autoptr(GString) plain = g_string_new(NULL);
+    for (const char *p = reason; p < end;) {
+        size_t digits = strspn(p, G_CSET_DIGITS), length = MAX(digits, 1);
+        g_string_append_len(plain, digits > 4 ? "#" : p, digits > 4 ? 1 : (gssize)length);
+        p += length;
+    }
+    return pool_text(pool, g_strchomp(plain->str));
+}
+
+static bool check_cluster(LogTable *table, const Row *row, fp_error *error)
+{
+    const char *cluster = field_name(table, row, FIELD_CLUSTER);
+    table->cluster = table->cluster ? table->cluster : cluster;
+    return !cluster || cluster == table->cluster ||
+           fail(error,
+                "the log has the clusters %s and %s; ask sacctmgr for one, with cluster=NAME",
+                table->cluster, cluster);
+}
+
+bool read_sacctmgr_row(LogTable *table, const Row *row, fp_error *error)
+{
+    /* Such a row says that the cluster's size changed. */
+    if (!*field_text(table, row, FIELD_NODE))
+        return true;
+    Entry entry;
+    if (!check_cluster(table, row, error) || !read_outage(table, row, &entry, error))
+        return false;
+    const char *state = field_text(table, row, FIELD_STATE);
+    const char *reason = field_text(table, row, FIELD_CAUSE);
+    entry.fault.cause = plain_reason(table->log->pool, *reason ? reason : state);
+    /* A $ marks a node in a maintenance reservation. */
+    entry.fault.planned = strchr(state, '$') || sounds_planned(state) || sounds_planned(reason);
+    return log_add(table->log, entry, error);
+}
+
+/* sacct writes 2,048 as 2K. */
+static bool read_node_count(const char *text, double *nodes, fp_error *error)
+{
+    size_t length = strlen(text);
+    bool scaled = length && text[length - 1] == 'K';
+    g_autofree char *number = g_strndup(text, length - scaled);
+    bool ok = parse_number(number, NUMBER_STRICT, nodes, error);
+    *nodes *= scaled ? 1024 : 1;
+    return ok;
+}
+
+static bool count_node_time(Log *log, const Entry *job, double nodes, fp_error *error)
+{
+    double start = job->start.seconds[DAY_FIRST];
+    double end = job->has_end ? job->end.seconds[DAY_FIRST] : start;
+    if (log->ambiguous || !log->possible[DAY_FIRST])
+        return fail(error, "these are not sacct's own dates; unset SLURM_TIME_FORMAT");
+    if (start > log->wanted.high || (job->has_end && end < log->wanted.low))
+        return true;
+    start = fmax(start, log->wanted.low);
+    end = fmax(start, fmin(end, log->wanted.high));
+    log->jobs_seen = (Range){fmin(log->jobs_seen.low, start), fmax(log->jobs_seen.high, end)};
+    log->node_seconds += nodes * (end - start);
+    if (!job->has_end) {
+        log->running_nodes += nodes;
+        log->running_since += nodes * start;
+    }
+    return true;
+}
+
+bool read_sacct_row(LogTable *table, const Row *row, fp_error *error)
+{
+    Log *log = table->log;
+    if (row->written < row->count) {
+        warn(
+            log->warnings, pool_printf(log->pool, "line %zu", row->line),
+            "a row of sacct's output is cut short, as by a line break in a field, and is left out");
+        return true;
+    }
+    bool is_step = strchr(field_text(table, row, FIELD_JOB), '.');
+    if (is_step || says_nothing(field_text(table, row, FIELD_START)))
+        return true;
+
+    Entry job;
+    double nodes = 0;
+    if (!read_outage(table, row, &job, error) ||
+        !read_node_count(field_text(table, row, FIELD_NODE_COUNT), &nodes, error) ||
+        !count_node_time(log, &job, nodes, error))
+        return false;
+    g_autofree char *state = text_squash(field_text(table, row, FIELD_STATE));
+    if (!text_in(state, "nodefail nf") || !job.has_end)
+        return true;
+
+    const char *node = field_name(table, row, FIELD_FAILED_NODE);
+    if (!node && nodes == 1)
+        node = field_name(table, row, FIELD_NODE_LIST);
+    Fault fault = {.node = node, .cause = pool_text(log->pool, "NODE_FAIL")};
+    return log_add(log, (Entry){job.end, .length = NAN, .fault = fault, row->file, row->line},
+                   error);
+}

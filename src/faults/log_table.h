@@ -1,0 +1,53 @@
+/* Logs that are tables. The header tells a CSV file from the output of Slurm's two commands. */
+#pragma once
+
+#include "faults/log.h"
+#include "input/table.h"
+
+typedef enum {
+    FIELD_NODE,
+    FIELD_START,
+    FIELD_DATE,
+    FIELD_TIME,
+    FIELD_END,
+    FIELD_LENGTH,
+    FIELD_CAUSE,
+    FIELD_DOMAIN,
+    FIELD_EVENT,
+    FIELD_CLUSTER,
+    FIELD_STATE,
+    FIELD_JOB,
+    FIELD_JOB_NAME,
+    FIELD_NODE_COUNT,
+    FIELD_NODE_LIST,
+    FIELD_FAILED_NODE,
+    FIELDS,
+} Field;
+
+typedef struct {
+    Log *log;
+    Id column[FIELDS];   /* or NO_ID */
+    double unit[FIELDS]; /* the seconds that the header names, or 0 */
+    const char *cluster; /* the first one seen */
+} LogTable;
+
+/* "" if there is no such column. */
+static inline const char *field_text(const LogTable *table, const Row *row, Field field)
+{
+    return table->column[field] == NO_ID ? "" : row->cells[table->column[field]];
+}
+
+/* Whether a cell says that there is nothing to say: empty, "Unknown", "n/a" and the like. */
+bool says_nothing(const char *text);
+
+/* Interned, or NULL if it says nothing. */
+const char *field_name(const LogTable *table, const Row *row, Field field);
+
+bool field_moment(const LogTable *table, const Row *row, Field field, Moment *moment,
+                  fp_error *error);
+
+/* All but the fault's cause. */
+bool read_outage(const LogTable *table, const Row *row, Entry *entry, fp_error *error);
+
+bool read_sacctmgr_row(LogTable *table, const Row *row, fp_error *error);
+bool read_sacct_row(LogTable *table, const Row *row, fp_error *error);

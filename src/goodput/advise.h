@@ -1,0 +1,31 @@
+/* Chooses what a design leaves open: intervals, copies in peers' memory, and spares. */
+#pragma once
+
+#include "goodput/intervals.h"
+
+typedef struct {
+    Sampling rough; /* for comparing candidates */
+    Sampling fine;  /* for figures that are shown, and for holding a design to its target */
+} Samplings;
+
+/* Failures to draw. A million put goodput within about a tenth of a point. */
+static const double ROUGH_FAILURES = 1e5, FINE_FAILURES = 1e6;
+
+/* With the seed and the threads of `like`. */
+static inline Samplings samplings_long_run(Sampling like, const Design *design)
+{
+    Sampling base = {.seed = like.seed, .threads = like.threads};
+    return (Samplings){sampling_long_run(base, design, ROUGH_FAILURES),
+                       sampling_long_run(base, design, FINE_FAILURES)};
+}
+
+/* With a target: the fewest spares that meet it and then the fewest copies, or else the best that
+ * can be had. With none: the most useful work for each GPU that is bought, spares included. */
+Design advise(const Design *open, const Samplings *samplings);
+
+/* The fewest spares at which a design reaches `goodput`; if none do, those past which more stop
+ * helping. */
+double spares_to_reach(const Design *design, double goodput, const Sampling *sampling);
+
+/* The share of the GPUs bought that are not spares. */
+double share_at_work(const Design *design);

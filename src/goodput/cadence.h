@@ -1,0 +1,80 @@
+/* The rhythm of work and saves, and how far it takes a job in a given time. A period is some legs
+ * of work, each with a save to peers, and then one save to storage. With no peers it has one leg.
+ */
+#pragma once
+
+#include "goodput/design.h"
+
+typedef struct {
+    double legs;
+    double leg_work, leg; /* without and with the save to peers */
+    double save;          /* to storage, with any wait for the one before to land */
+    double period, lag;
+} Cadence;
+
+/* Seconds of work. */
+typedef struct {
+    double durable; /* in storage */
+    double held;    /* in peers' memory; never less */
+    double legs;    /* of the current period that are held */
+} Progress;
+
+static inline Cadence cadence_of(const Design *design)
+{
+    bool peers = has_peers(design);
+    Cadence cadence = {.leg_work = peers ? design->peer_interval : design->interval,
+                       .lag = design->lag};
+    cadence.legs = round(design->interval / cadence.leg_work);
+    cadence.leg = cadence.leg_work + (peers ? design->peer_save : 0);
+    cadence.save = design->save + fmax(0, design->lag - cadence.legs * cadence.leg);
+    cadence.period = cadence.legs * cadence.leg + cadence.save;
+    return cadence;
+}
+
+/* The share of a period that is work. */
+static inline double cadence_duty(const Cadence *cadence)
+{
+    return cadence->legs * cadence->leg_work / cadence->period;
+}
+
+/* Rounds toward 0, without the call that trunc() costs on x86-64. */
+static inline double whole(double x)
+{
+    return x < 0x1p52 ? (double)(int64_t)x : x;
+}
+
+static inline void progress_fall_back(Progress *progress)
+{
+    *progress = (Progress){progress->durable, progress->durable, 0};
+}
+
+/* Keeps what was saved in `run` seconds from the last recovery. */
+static inline void progress_advance(Progress *progress, const Cadence *cadence, double run,
+                                    bool peers)
+{
+    double period_work = cadence->legs * cadence->leg_work;
+    double start = peers ? progress->held - progress->legs * cadence->leg_work : progress->durable;
+    double place = peers ? progress->legs * cadence->leg + run : run;
+    double landed = whole(MAX(0, place - cadence->lag) / cadence->period);
+    if (!peers || landed > 0)
+        progress->durable = start + landed * period_work;
+    if (!peers) {
+        progress->held = progress->durable;
+    } else if (run > 0) {
+        double periods = whole(place / cadence->period);
+        double legs = whole((place - periods * cadence->period) / cadence->leg);
+        progress->legs = MIN(legs, cadence->legs);
+        progress->held = start + periods * period_work + progress->legs * cadence->leg_work;
+    }
+}
+
+/* Seconds with no failure until all of `work` is in storage. */
+static inline double time_to_finish(const Progress *progress, const Cadence *cadence, double work)
+{
+    const double rounding = 1e-6; /* of a leg, so that no save is made for a sliver of work */
+    double left = MAX(0, work - progress->held);
+    double legs = MAX(0, ceil(left / cadence->leg_work - rounding));
+    double periods = MAX(1, ceil((progress->legs + legs) / cadence->legs));
+    return left + legs * (cadence->leg - cadence->leg_work) + periods * cadence->save +
+           cadence->lag;
+}

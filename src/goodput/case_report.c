@@ -1,0 +1,201 @@
+/* One case, for people. */
+#include "base/text.h"
+#include "goodput/formula.h"
+#include "goodput/goodput.h"
+
+static char *spares_text(const Design *design, double spares)
+{
+    const char *unit = design->domain_size > 1 ? "domain" : "node";
+    return g_strdup_printf("%s spare %s%s", format_number(spares).text, unit,
+                           plural((int64_t)spares, "", "s"));
+}
+
+static void say_goodput(const Case *one, Report *report)
+{
+    const Design *design = &one->design;
+    double goodput = one->answer.shares.useful;
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (is_given(design->target))
+        g_string_printf(text, "The target of %s is %s. ", format_percent(design->target).text,
+                        one->figures.misses_target ? "missed" : "met");
+    g_string_append_printf(text, "Goodput is %s", format_percent(goodput).text);
+    if (is_given(design->gpus))
+        g_string_append_printf(text, ": %s of %s GPUs do useful work",
+                               format_rough(goodput * design->gpus).text,
+                               format_number(design->gpus).text);
+    report_say(report, BLOCK_HEADLINE, "%s.", text->str);
+    report_say(report, BLOCK_HEADLINE, "%s job fails every %s of running, or %s times a day.",
+               design->jobs > 1 ? "Each" : "The", format_duration(design->mtbf).text,
+               format_rough(DAY_SECONDS / design->mtbf).text);
+}
+
+static void say_design(const Case *one, Report *report)
+{
+    const Design *design = &one->design;
+    g_autoptr(GString) text = g_string_new("Save");
+    if (has_peers(design))
+        g_string_append_printf(text, " %.0f %s in memory every %s, and to storage",
+                               design->peer_copies,
+                               plural((int64_t)design->peer_copies, "copy", "copies"),
+                               format_duration(design->peer_interval).text);
+    else if (is_given(design->peer_save))
+        g_string_append(text, " only to storage,");
+    g_string_append_printf(text, " every %s", format_duration(design->interval).text);
+    if (may_wait(design)) {
+        g_autofree char *spares = spares_text(design, design->spares);
+        g_string_append_printf(text, ". Keep %s", spares);
+    }
+    if (may_wait(design) && is_given(design->gpus) && design->spares > 0)
+        g_string_append_printf(text, " (%s more hardware)",
+                               format_percent(1 / share_at_work(design) - 1).text);
+    report_say(report, BLOCK_HEADLINE, "%s.", text->str);
+}
+
+static void say_finish(const Case *one, Report *report)
+{
+    Formatted work = format_duration(one->design.work);
+    double p95 = one->figures.finish_p95_s;
+    if (one->never_finishes)
+        report_say(report, BLOCK_HEADLINE, "With these settings, %s of work would never finish.",
+                   work.text);
+    else if (is_given(one->design.work))
+        report_say(report, BLOCK_HEADLINE, "%s of work takes %s at the median, and %s at p95.",
+                   work.text, format_duration(one->figures.finish_median_s).text,
+                   isinf(p95) ? "too long to simulate" : format_duration(p95).text);
+}
+
+static void say_twin(const Case *one, Report *report)
+{
+    const Twin *twin = &one->twin;
+    if (!one->design.history || !may_wait(&one->design))
+        return;
+    g_autofree char *spares = spares_text(&one->design, twin->spares);
+    if (twin->spares == one->design.spares)
+        report_say(report, BLOCK_HEADLINE, "The same faults at independent times would give %s.",
+                   format_percent(twin->goodput).text);
+    else
+        report_say(report, BLOCK_HEADLINE,
+                   "Taking the faults as independent would call for %s and promise %s. As the "
+                   "faults really come, that many give %s.",
+                   spares, format_percent(twin->goodput).text,
+                   format_percent(twin->real_goodput).text);
+}
+
+static void put_shares(const Case *one, Report *report)
+{
+    bool both = one->simulated.runs && has_formula(&one->design);
+    const Column columns[] = {{NULL, "TIME", COLUMN_NAME},
+                              {NULL, both ? "CLOSED FORM" : "SHARE", COLUMN_PERCENT},
+                              {NULL, "SIMULATED", COLUMN_PERCENT}};
+    const TimeShares *answer = &one->answer.shares, *simulated = &one->simulated.shares;
+    const struct {
+        const char *name;
+        double answer, simulated;
+    } rows[] = {{"Useful work", answer->useful, simulated->useful},
+                {"Saving", answer->saving, simulated->saving},
+                {"Lost work", answer->lost, simulated->lost},
+                {"Recovery", answer->recovery, simulated->recovery},
+                {"Waiting for a spare", answer->waiting, simulated->waiting}};
+    Block *table = report_table(report, NULL, "", COLUMNS(columns));
+    for (size_t i = 0; i < G_N_ELEMENTS(rows) - !may_wait(&one->design); i++)
+        TABLE_ROW(table, cell_text(rows[i].name), cell_number(rows[i].answer),
+                  both ? cell_number(rows[i].simulated) : NULL);
+}
+
+static void say_simulation(const Case *one, Report *report)
+{
+    const Estimate *simulated = &one->simulated;
+    if (!simulated->runs || one->design.times == TIMES_REPLAYED)
+        return;
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "Simulated goodput is %.2f%%", 100 * simulated->shares.useful);
+    if (is_given(simulated->ci95.low))
+        g_string_append_printf(text, " (95%% interval %.2f%% to %.2f%%)", 100 * simulated->ci95.low,
+                               100 * simulated->ci95.high);
+    report_say(report, BLOCK_REMARK, "%s, from %s %s with %s failures.", text->str,
+               format_count(simulated->runs).text, plural(simulated->runs, "run", "runs"),
+               format_count(simulated->failures).text);
+}
+
+static void put_intervals(const Case *one, Report *report)
+{
+    static const Column columns[] = {{NULL, "INTERVAL", COLUMN_NAME},
+                                     {NULL, "LENGTH", COLUMN_DURATION},
+                                     {NULL, "GOODPUT", COLUMN_PERCENT}};
+    const Design *design = &one->design;
+    if (is_given(one->at_best)) {
+        Block *table = report_table(report, NULL, "", COLUMNS(columns));
+        TABLE_ROW(table, cell_text("Young"), cell_number(young_interval(design)),
+                  cell_number(one->at_young));
+        TABLE_ROW(table, cell_text("Daly"), cell_number(daly_interval(design)),
+                  cell_number(one->at_daly));
+        TABLE_ROW(table, cell_text("Best"), cell_number(one->best_interval),
+                  cell_number(one->at_best));
+    }
+    if (is_given(one->near_best.low))
+        report_say(report, BLOCK_REMARK,
+                   "Saving to storage every %s to %s is within half a point of the best.",
+                   format_duration(one->near_best.low).text,
+                   format_duration(one->near_best.high).text);
+}
+
+static Cell describe_halving(const Lever *lever)
+{
+    if (text_equal(lever->key, "failure_rate"))
+        return cell_printf("%s a day", format_rough(DAY_SECONDS / lever->from).text);
+    return cell_text(format_duration(lever->from).text);
+}
+
+static void put_levers(const Case *one, Report *report)
+{
+    static const Column columns[] = {{"halve", NULL},
+                                     {NULL, "IF YOU HALVE", COLUMN_NAME},
+                                     {NULL, "NOW", COLUMN_FIGURE},
+                                     {"gain", NULL},
+                                     {NULL, "POINTS GAINED", COLUMN_FIGURE},
+                                     {"gpus", "GPUS GAINED", COLUMN_ROUGH},
+                                     {"money_per_year", "WORTH A YEAR", COLUMN_ROUGH},
+                                     {"spares_freed", "OR SPARES FREED", COLUMN_FIGURE}};
+    const Design *design = &one->design;
+    Block *table = report_table(report, "levers", "", COLUMNS(columns));
+    FOR_EACH (lever, ((Levers){one->levers, one->lever_count})) {
+        double gain = fmax(lever->gain, 0), gpus = gain * design->gpus;
+        TABLE_ROW(table, cell_text(lever->key), cell_text(lever->name), describe_halving(lever),
+                  cell_number(gain), cell_printf("%.2f", 100 * gain), cell_number(gpus),
+                  cell_number(gpus * design->gpu_price * YEAR_SECONDS / HOUR_SECONDS),
+                  cell_number(lever->spares_freed));
+    }
+}
+
+static void put_frameworks(const Design *design, Report *report)
+{
+    static const Column columns[] = {{"framework", "FRAMEWORK", COLUMN_NAME},
+                                     {"setting", "SETTING", COLUMN_PROSE}};
+    double steps = round(design->interval / design->step_time);
+    Block *table = report_table(report, "frameworks", "", COLUMNS(columns));
+    if (!is_given(steps))
+        return;
+    TABLE_ROW(table, cell_text("Megatron-LM"),
+              has_peers(design)
+                  ? cell_printf("--save-interval %.0f --non-persistent-save-interval %.0f", steps,
+                                design->peer_interval / design->step_time)
+                  : cell_printf("--save-interval %.0f", steps));
+    TABLE_ROW(table, cell_text("torchtitan"), cell_printf("[checkpoint] interval = %.0f", steps));
+    TABLE_ROW(table, cell_text("Orbax"),
+              cell_printf("CheckpointManagerOptions(save_interval_steps=%.0f)", steps));
+    TABLE_ROW(table, cell_text("Lightning"),
+              cell_printf("ModelCheckpoint(every_n_train_steps=%.0f)", steps));
+}
+
+void report_case(const Case *one, Report *report)
+{
+    say_goodput(one, report);
+    say_design(one, report);
+    say_finish(one, report);
+    say_twin(one, report);
+    put_shares(one, report);
+    say_simulation(one, report);
+    put_intervals(one, report);
+    put_levers(one, report);
+    put_frameworks(&one->design, report);
+}

@@ -1,0 +1,177 @@
+#include "goodput/estimate.h"
+
+#include "base/threads.h"
+#include "goodput/formula.h"
+#include "goodput/history.h"
+
+enum {
+    SETTLING_TIMES = 5, /* a warm-up lasts so many times the slowest thing in a design */
+    PATIENCE = 100,     /* a run is given up after so many times the failures expected */
+    MOST_IN_REPAIR = 1000000,
+    MOST_FINISHES = 10000000,
+    MOST_HISTORY_COPIES = 100000,
+};
+
+double failure_pace(const Design *design)
+{
+    bool fails_in_restarts = design->history || is_elastic(design);
+    return design->jobs / (design->mtbf + (fails_in_restarts ? 0 : design->restart));
+}
+
+/* What one failure costs to simulate, as a multiple of the plain path's. */
+static double failure_cost(const Design *design)
+{
+    double skipped = design->history ? 1 / history_copies(design) : 0;
+    return is_plain(design) ? 1 : 10 + skipped;
+}
+
+static double most_failures(const Design *design)
+{
+    return 3e10 / failure_cost(design);
+}
+
+static double settling_time(const Design *design)
+{
+    /* Real repairs have a long tail. */
+    double time = !may_wait(design) ? 0 : design->history ? 4 * design->repair : design->repair;
+    if (has_peers(design) || is_elastic(design))
+        time = fmax(time, fmax(design->interval, LONGEST_SEARCHED_INTERVAL));
+    return fmax(time, design->restart + (has_formula(design) ? 0 : design->reload));
+}
+
+static int64_t runs_for(Sampling base, double wanted, Range range)
+{
+    return base.runs ? base.runs : (int64_t)CLAMP(wanted, range.low, range.high);
+}
+
+/* A small job passes over most of a history's faults, which takes time too. */
+static double affordable(const Design *design, double failures)
+{
+    return failures * fmin(1, 20 / failure_cost(design));
+}
+
+Sampling sampling_long_run(Sampling base, const Design *design, double failures)
+{
+    double warm_up = SETTLING_TIMES * (settling_time(design) * failure_pace(design) + design->jobs);
+    warm_up = fmin(warm_up, most_failures(design));
+    failures = affordable(design, failures);
+    if (design->times == TIMES_REPLAYED) {
+        bool has_chance = has_peers(design) || is_elastic(design) || design->jobs > 1 ||
+                          design->domain_share < 1 ||
+                          (may_wait(design) && !design->history->has_repairs);
+        base.warm_up = 1;
+        base.length = design->history->incidents->len - 1;
+        base.runs =
+            runs_for(base, has_chance ? failures / (double)base.length : 1, (Range){1, 100});
+        return base;
+    }
+    base.warm_up = (int64_t)warm_up;
+    base.length = (int64_t)fmax(failures / 40, 2 * warm_up);
+    base.runs = runs_for(base, failures / (double)base.length, (Range){6, 40});
+    return base;
+}
+
+static double failures_in(const Design *design, double seconds)
+{
+    return seconds * failure_pace(design) + design->jobs;
+}
+
+Sampling sampling_to_finish(Sampling base, const Design *design, double seconds, double failures)
+{
+    double expected = failures_in(design, seconds);
+    base.to_finish = true;
+    base.runs = runs_for(base, affordable(design, failures) / expected, (Range){40, 10000});
+    base.length =
+        (int64_t)fmin(PATIENCE * (expected + 10), 2 * most_failures(design) / (double)base.runs);
+    return base;
+}
+
+bool check_sampling(const Sampling *sampling, const Design *design, double seconds, fp_error *error)
+{
+    double runs = (double)sampling->runs;
+    double failures = runs * (sampling->to_finish ? failures_in(design, seconds)
+                                                  : (double)(sampling->warm_up + sampling->length));
+    if (may_wait(design) && design->repair * failure_pace(design) > MOST_IN_REPAIR)
+        return fail(error,
+                    "more than %s repairs would be open at once; check --repair and the "
+                    "failure rate",
+                    format_count(MOST_IN_REPAIR).text);
+    if (design->history && history_copies(design) > MOST_HISTORY_COPIES)
+        return fail(error, "the job is more than %s times the history's fleet",
+                    format_count(MOST_HISTORY_COPIES).text);
+    if (runs * design->jobs > MOST_FINISHES)
+        return fail(error, "runs times jobs must be at most %s", format_count(MOST_FINISHES).text);
+    return failures <= most_failures(design) ||
+           fail(error,
+                "%s runs would simulate about %s failures, and the limit for this design "
+                "is %s; ask for fewer --runs or less --work",
+                format_rough(runs).text, format_rough(failures).text,
+                format_rough(most_failures(design)).text);
+}
+
+/* Clamped, since a wait is counted when it begins and may outlast its run. */
+static TimeShares shares_of(Tally total, const Design *design, bool to_finish)
+{
+    Cadence cadence = cadence_of(design);
+    double duty = to_finish ? design->work / time_to_finish(&(Progress){0}, &cadence, design->work)
+                            : cadence_duty(&cadence);
+    double running = CLAMP(total.running / total.time, 0, 1);
+    TimeShares shares = {.useful = CLAMP(total.useful / total.time, 0, running),
+                         .waiting = fmin(total.waiting / total.time, 1 - running)};
+    shares.saving = fmin(shares.useful * (1 / duty - 1), running - shares.useful);
+    shares.lost = running - shares.useful - shares.saving;
+    shares.recovery = 1 - running - shares.waiting;
+    return shares;
+}
+
+static double finish_quantile(const double *sorted, size_t count, double share)
+{
+    double time = quantile(sorted, count, share);
+    return isnan(time) ? INFINITY : time;
+}
+
+Estimate estimate_by_simulation(const Design *design, const Sampling *sampling)
+{
+    size_t runs = (size_t)sampling->runs, jobs = (size_t)design->jobs;
+    g_autofree Tally *tallies = g_new0(Tally, runs);
+    g_autofree double *finishes = sampling->to_finish ? g_new0(double, runs *jobs) : NULL;
+    Ziggurat ziggurat;
+    ziggurat_build(&ziggurat);
+#pragma omp parallel for schedule(guided)                                                          \
+    num_threads(threads_for(sampling->threads, sampling->runs))
+    for (size_t i = 0; i < runs; i++)
+        tallies[i] = simulate(design, sampling, &ziggurat, (int64_t)i,
+                              finishes ? finishes + i * jobs : NULL);
+
+    g_autofree double *useful = g_new0(double, runs);
+    g_autofree double *time = g_new0(double, runs);
+    Tally total = {0};
+    for (size_t i = 0; i < runs; i++) {
+        total.useful += useful[i] = tallies[i].useful;
+        total.time += time[i] = tallies[i].time;
+        total.running += tallies[i].running;
+        total.waiting += tallies[i].waiting;
+        total.failures += tallies[i].failures;
+    }
+    Estimate result = {shares_of(total, design, sampling->to_finish),
+                       {NAN, NAN},
+                       sampling->runs,
+                       total.failures,
+                       NAN,
+                       NAN};
+    double margin = ratio_margin(useful, time, runs), goodput = result.shares.useful;
+    if (design->times != TIMES_REPLAYED && !isnan(margin))
+        result.ci95 = (Range){fmax(0, goodput - margin), fmin(1, goodput + margin)};
+    if (finishes) {
+        sort_numbers(finishes, runs * jobs);
+        result.finish_median = finish_quantile(finishes, runs * jobs, 0.5);
+        result.finish_p95 = finish_quantile(finishes, runs * jobs, 0.95);
+    }
+    return result;
+}
+
+Estimate estimate(const Design *design, const Sampling *sampling)
+{
+    return has_formula(design) ? (Estimate){formula_shares(design), {NAN, NAN}, 0, 0, NAN, NAN}
+                               : estimate_by_simulation(design, sampling);
+}

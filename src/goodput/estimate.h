@@ -1,0 +1,37 @@
+/* A design's goodput, from its closed form or from runs of the simulator. */
+#pragma once
+
+#include "goodput/simulate.h"
+
+enum {
+    MOST_RUNS = 1000000
+};
+
+typedef struct {
+    TimeShares shares;
+    Range ci95;                       /* NAN for a closed form or a replay */
+    int64_t runs;                     /* 0 for a closed form */
+    int64_t failures;                 /* in all runs */
+    double finish_median, finish_p95; /* INFINITY if so many runs did not finish; else maybe NAN */
+} Estimate;
+
+/* Runs of a job with no end, long enough to settle, that draw about so many failures in all. */
+Sampling sampling_long_run(Sampling base, const Design *design, double failures);
+
+/* Runs that do the design's work, which is expected to take `seconds`. */
+Sampling sampling_to_finish(Sampling base, const Design *design, double seconds, double failures);
+
+/* Refuses what would take more than minutes. `seconds` is as above, or NAN. */
+bool check_sampling(const Sampling *sampling, const Design *design, double seconds,
+                    fp_error *error);
+
+/* How many failures the simulator draws in a second of the fleet's time, at most. */
+double failure_pace(const Design *design);
+
+Estimate estimate_by_simulation(const Design *design, const Sampling *sampling);
+
+/* By the closed form, if there is one. */
+Estimate estimate(const Design *design, const Sampling *sampling);
+
+/* Where there is no closed form, searches go no further: some failures are in no model. */
+static const double LONGEST_SEARCHED_INTERVAL = DAY_SECONDS;

@@ -1,0 +1,79 @@
+#include "goodput/history.h"
+
+static const Incident *first_from(const HistoryStream *stream, double time)
+{
+    const Incident *low = stream->first, *high = stream->end;
+    while (low < high) {
+        const Incident *middle = low + (high - low) / 2;
+        if (middle->time < time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Moves to the next fault on a node that the lane keeps, and returns its time. */
+static double lane_settle(HistoryStream *stream, Lane *lane)
+{
+    for (;; lane->next++) {
+        if (lane->next == stream->end) {
+            lane->next = stream->first;
+            lane->lap_start += window_length(stream->design->history);
+            lane->salt = random_next(&stream->random);
+        }
+        if (lane->share >= 1 ||
+            random_share(&(Random){lane->salt + (uint64_t)lane->next->node}) < lane->share)
+            return lane->lap_start + lane->next->time;
+    }
+}
+
+HistoryStream history_open(const Design *design, const Ziggurat *ziggurat, Random random)
+{
+    const fp_faults *history = design->history;
+    double copies = history_copies(design), span = window_length(history);
+    double mean_gap = span / (copies * history->incidents->len);
+    double mean_repair = history->figures.repair_mean_s;
+    HistoryStream stream = {.design = design,
+                            .ziggurat = ziggurat,
+                            .first = (const void *)history->incidents->data,
+                            .stretch = design->mtbf / design->jobs / mean_gap,
+                            .repair_scale = mean_repair > 0 ? design->repair / mean_repair : NAN,
+                            .random = random};
+    stream.end = stream.first + history->incidents->len;
+    int64_t lanes = design->times == TIMES_INDEPENDENT ? 0 : (int64_t)ceil(copies);
+    stream.lanes = g_new0(Lane, (size_t)lanes);
+    for (int64_t i = 0; i < lanes; i++) {
+        double turn = design->times == TIMES_REPLAYED ? 0 : span * random_share(&stream.random);
+        stream.lanes[i] = (Lane){first_from(&stream, turn), -turn, random_next(&stream.random),
+                                 copies - (double)i};
+        heap_push(&stream.due, lane_settle(&stream, &stream.lanes[i]), i);
+    }
+    return stream;
+}
+
+void history_close(HistoryStream *stream)
+{
+    g_free(stream->lanes);
+    heap_clear(&stream->due);
+}
+
+Incident history_next(HistoryStream *stream)
+{
+    const Design *design = stream->design;
+    Incident incident;
+    if (design->times == TIMES_INDEPENDENT) {
+        incident = stream->first[random_below(&stream->random, (Id)(stream->end - stream->first))];
+        stream->now +=
+            random_exponential(&stream->random, stream->ziggurat) * design->mtbf / design->jobs;
+    } else {
+        HeapItem due = stream->due.items[0];
+        Lane *lane = &stream->lanes[due.value];
+        incident = *lane->next++;
+        stream->now = due.key * stream->stretch;
+        heap_raise(&stream->due, 0, (HeapItem){lane_settle(stream, lane), due.value});
+    }
+    incident.time = stream->now;
+    incident.repair *= stream->repair_scale;
+    return incident;
+}

@@ -1,0 +1,37 @@
+/* A history's faults as an endless stream for a fleet of any size. A larger fleet lays several
+ * copies of the history over one another, each bent into a circle and turned by a random angle, so
+ * that bursts and slow swings stay whole. The last copy keeps a share of the nodes. */
+#pragma once
+
+#include "base/exponential.h"
+#include "base/heap.h"
+#include "goodput/design.h"
+
+typedef struct {
+    const Incident *next;
+    double lap_start;
+    uint64_t salt; /* picks the nodes that a partial copy keeps in this lap */
+    double share;
+} Lane;
+
+typedef struct {
+    const Design *design;
+    const Ziggurat *ziggurat;
+    const Incident *first, *end;
+    double stretch; /* of time, where the design's failure rate is not the history's */
+    double repair_scale, now;
+    Random random;
+    Lane *lanes;
+    Heap due;
+} HistoryStream;
+
+/* How many times the history's fleet goes into the design's. */
+static inline double history_copies(const Design *design)
+{
+    return design->times == TIMES_REPLAYED ? 1 : node_count(design) / design->history->nodes;
+}
+
+HistoryStream history_open(const Design *design, const Ziggurat *ziggurat, Random random);
+void history_close(HistoryStream *stream);
+
+Incident history_next(HistoryStream *stream);

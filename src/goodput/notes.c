@@ -1,0 +1,181 @@
+/* What a reader must know to trust the figures: how they were found, and what was assumed. */
+#include "base/text.h"
+#include "goodput/formula.h"
+#include "goodput/goodput.h"
+
+static const double POINT = 0.01;
+
+static void say_method(const fp_goodput *goodput, Report *report)
+{
+    size_t exact = 0;
+    FOR_EACH (one, cases_of(goodput))
+        exact += has_formula(&one->design);
+    const Design *design = &goodput->cases->design;
+    if (design->times == TIMES_REPLAYED)
+        report_say(
+            report, BLOCK_NOTE,
+            "Goodput is from a replay of the history's %s faults, from the first to the last.",
+            format_count(design->history->figures.faults).text);
+    else if (design->history)
+        report_say(
+            report, BLOCK_NOTE,
+            "Goodput is simulated from the history's %s faults, laid over the job's nodes in "
+            "shifted copies that keep each burst whole.",
+            format_count(design->history->figures.faults).text);
+    else
+        report_say(report, BLOCK_NOTE, "Goodput is %s.",
+                   exact == goodput->sweep.cases ? "exact for this model, from its closed form"
+                   : exact ? "from the closed form where there is one, and otherwise simulated"
+                           : "simulated, since this design has no closed form");
+}
+
+static void say_assumed(const fp_goodput *goodput, Report *report)
+{
+    const Design *asked = &goodput->cases->asked, *open = &goodput->cases->open;
+    bool waits = false, elastic = false, redundant = false, unlimited = true;
+    FOR_EACH (one, cases_of(goodput)) {
+        waits |= may_wait(&one->design);
+        unlimited &= !is_given(one->asked.spares) && !may_wait(&one->design);
+        elastic |= is_elastic(&one->design);
+        redundant |= has_peers(&one->design) || is_elastic(&one->design);
+    }
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (!open->history && !is_given(asked->mtbf) && !is_given(asked->gpu_mtbf))
+        text_join(text, "; ", "Llama 3's rate, a stop per GPU every %s (--gpu-mtbf)",
+                  format_duration(open->gpu_mtbf).text);
+    if (!is_given(asked->save))
+        text_join(text, "; ", "%s to save (--save)", format_duration(open->save).text);
+    if (!is_given(asked->restart))
+        text_join(text, "; ", "%s to restart (--restart)", format_duration(open->restart).text);
+    if (!is_given(asked->gpus_per_node) && is_given(open->gpus) && (waits || open->history))
+        text_join(text, "; ", "%.0f GPUs a node (--gpus-per-node)", open->gpus_per_node);
+    if (waits && !is_given(asked->repair) && !(open->history && open->history->has_repairs))
+        text_join(text, "; ", "%s to repair (--repair)", format_duration(open->repair).text);
+    if (is_given(asked->domain_size) && !is_given(asked->domain_share))
+        text_join(text, "; ", "every failure takes a whole domain (--domain-share)");
+    if (elastic && !is_given(asked->stall))
+        text_join(text, "; ", "a stall of %s (--stall)", format_duration(open->stall).text);
+    if (redundant && !is_given(asked->memory_loss))
+        text_join(text, "; ", "no failure wipes the whole job's memory (--memory-loss)");
+    if (unlimited)
+        text_join(text, "; ", "a spare is always at hand (--spares)");
+    if (text->len)
+        report_say(report, BLOCK_NOTE, "Assumed: %s.", text->str);
+}
+
+/* What goodput would be if failures could interrupt all of the recovery, or none of it. */
+static double with_other_recovery(const Design *design)
+{
+    Design other = *design;
+    other.restart = design->reload;
+    other.reload = design->restart;
+    return formula_shares(&other).useful;
+}
+
+static void say_limits_of_formulas(const fp_goodput *goodput, Report *report)
+{
+    const Case *fragile = NULL, *beyond = NULL;
+    double widest = POINT;
+    FOR_EACH (one, cases_of(goodput)) {
+        const Design *design = &one->design;
+        if (!has_formula(design))
+            continue;
+        double gap = fabs(with_other_recovery(design) - one->figures.goodput);
+        if (gap > widest && (design->restart <= 0 || design->reload <= 0)) {
+            widest = gap;
+            fragile = one;
+        }
+        if (!beyond && first_order_goodput(design) < 0)
+            beyond = one;
+    }
+    bool alone = goodput->sweep.cases == 1;
+    if (fragile) {
+        bool restarts = fragile->design.restart > 0;
+        report_say(
+            report, BLOCK_NOTE,
+            "It matters whether a failure can interrupt recovery. If it %s, give that time as "
+            "%s: %s%s becomes %s.",
+            restarts ? "can" : "cannot", restarts ? "--reload, with --restart 0" : "--restart",
+            alone ? "" : "where it matters most, ", format_percent(fragile->figures.goodput).text,
+            format_percent(with_other_recovery(&fragile->design)).text);
+    }
+    if (beyond)
+        report_say(
+            report, BLOCK_NOTE,
+            "The usual estimate, 1 - sqrt(2C/M) - D/M, no longer holds: with a failure every "
+            "%s it gives %s.",
+            format_duration(beyond->design.mtbf).text,
+            format_percent(first_order_goodput(&beyond->design)).text);
+}
+
+static void say_peak(const fp_goodput *goodput, Report *report)
+{
+    const Case *one = goodput->cases;
+    Axes axes = goodput->sweep.axes;
+    bool one_curve = !axes.count || (axes.count == 1 && IS_SETTING(axes.items->setting, gpus) &&
+                                     !is_given(one->asked.mtbf));
+    if (one_curve && is_given(one->peak_gpus))
+        report_say(report, BLOCK_NOTE,
+                   "Past about %s GPUs, more do less: useful GPUs peak at %s%s.",
+                   format_rough(one->peak_gpus).text, format_rough(one->peak_useful_gpus).text,
+                   may_wait(&one->design) ? ", given spares enough" : "");
+}
+
+static void say_choices(const Case *one, Report *report)
+{
+    const Design *open = &one->open;
+    if (is_given(one->over_rates.low))
+        report_say(report, BLOCK_NOTE,
+                   "The history's rate is itself uncertain: over its 95%% interval, this design "
+                   "gives %s to %s.",
+                   format_percent(one->over_rates.low).text,
+                   format_percent(one->over_rates.high).text);
+    if (open->spares == SEARCHED)
+        report_say(report, BLOCK_NOTE, "These spares %s. They include those in repair.",
+                   !is_given(open->target) ? "give the most useful work for each GPU bought"
+                   : one->figures.misses_target
+                       ? "give the best that can be had; more would not help"
+                       : "are the fewest that meet the target");
+    if (open->interval == SEARCHED && !formula_knows_interval(&one->design) &&
+        one->near_best.high >= LONGEST_SEARCHED_INTERVAL)
+        report_say(report, BLOCK_NOTE,
+                   "Storage is seldom needed here. The search does not go far past a day, since "
+                   "some failures are in no model.");
+    if (one->never_finishes)
+        report_say(report, BLOCK_NOTE,
+                   "Never means over 100 years, or over 100 times as long as with spares enough.");
+}
+
+static void say_next(const Case *one, Report *report)
+{
+    const Design *asked = &one->asked;
+    if (one->never_finishes && asked->interval > 0)
+        report_say(report, BLOCK_NEXT, "try --interval best");
+    if (one->figures.misses_target && !is_given(asked->peer_save))
+        report_say(report, BLOCK_NEXT,
+                   "to search checkpoints in peers' memory too, add --peer-save 2s");
+    if (one->figures.misses_target && !is_given(asked->replicas))
+        report_say(report, BLOCK_NEXT, "to carry on while a replica restarts, add --replicas N");
+    if (!is_given(asked->spares) && !may_wait(&one->design) && is_given(one->design.gpus))
+        report_say(report, BLOCK_NEXT, "to size the spares, add --spares auto or --target 90%%");
+    if (!asked->history && !is_given(asked->mtbf) && !is_given(asked->gpu_mtbf))
+        report_say(report, BLOCK_NEXT, "for your own failures, add --history LOG --fleet-size N");
+}
+
+void report_notes(const fp_goodput *goodput, Report *report)
+{
+    const fp_faults *history = goodput->cases->design.history;
+    bool alone = goodput->sweep.cases == 1;
+    say_peak(goodput, report);
+    say_limits_of_formulas(goodput, report);
+    if (alone)
+        say_choices(goodput->cases, report);
+    say_method(goodput, report);
+    if (history)
+        say_left_out(history, report);
+    say_assumed(goodput, report);
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    report_warnings(report, history ? history->warnings : none);
+    if (alone)
+        say_next(goodput->cases, report);
+}

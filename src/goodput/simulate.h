@@ -1,0 +1,35 @@
+/* The simulator. It steps from failure to failure, so its cost does not depend on the number of
+ * nodes or checkpoints, nor its memory on the time simulated. */
+#pragma once
+
+#include "base/exponential.h"
+#include "goodput/cadence.h"
+
+/* How much to simulate. Designs that are sampled alike meet the same random numbers, so that the
+ * difference between them is far more exact than either figure. */
+typedef struct {
+    int64_t runs;
+    int64_t warm_up; /* failures drawn before a run is measured */
+    int64_t length;  /* failures drawn after that, unless the jobs finish first */
+    bool to_finish;  /* the jobs stop when the design's work is done */
+    uint64_t seed;
+    int64_t threads;
+} Sampling;
+
+/* Seconds, summed over the jobs. */
+typedef struct {
+    double time, useful;
+    double running; /* working or saving, whether or not it was kept */
+    double waiting;
+    int64_t failures;
+} Tally;
+
+/* Whether the design takes the simulator's fastest path. */
+static inline bool is_plain(const Design *design)
+{
+    return has_formula(design) && design->jobs == 1 && design->shape == 1;
+}
+
+/* One run. With `to_finish`, `finishes` gets each job's time, or INFINITY. */
+Tally simulate(const Design *design, const Sampling *sampling, const Ziggurat *ziggurat,
+               int64_t number, double *finishes);

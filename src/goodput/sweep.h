@@ -1,0 +1,65 @@
+/* Settings as users write them, each a list of values, and the designs that they multiply into. */
+#pragma once
+
+#include "goodput/design.h"
+
+enum {
+    MOST_CASES = 10000
+};
+
+typedef enum {
+    SETTING_COUNT,
+    SETTING_NUMBER,
+    SETTING_DURATION,
+    SETTING_SHARE,
+    SETTING_PRICE,
+} SettingType;
+
+typedef struct {
+    const char *name;
+    double value;
+} Word;
+
+typedef struct {
+    const char *name;  /* of its flag */
+    const char *key;   /* in JSON */
+    const char *title; /* of its column */
+    size_t offset;     /* in a Design */
+    SettingType type;
+    Range allowed;
+    const Word *words; /* up to an empty one, or NULL */
+} Setting;
+
+typedef LIST_OF(Setting) Settings;
+extern const Settings SETTINGS;
+
+#define IS_SETTING(setting, member) ((setting)->offset == offsetof(Design, member))
+
+static inline double setting_in(const Setting *setting, const Design *design)
+{
+    return G_STRUCT_MEMBER(double, design, setting->offset);
+}
+
+Formatted setting_text(const Setting *setting, double value);
+
+typedef LIST_OF(double) Numbers;
+
+/* A setting with several values. */
+typedef struct {
+    const Setting *setting;
+    Numbers values;
+    size_t stride; /* cases from one value to the next */
+} Axis;
+
+typedef LIST_OF(Axis) Axes;
+
+typedef struct {
+    Design fixed; /* the first case */
+    Axes axes;
+    size_t cases;
+} Sweep;
+
+/* From texts such as "save=10s,1m". The lists are the pool's. */
+bool sweep_parse(Sweep *sweep, const char *const *texts, Pool *pool, fp_error *error);
+
+Design sweep_case(const Sweep *sweep, size_t index);

@@ -1,0 +1,155 @@
+/* Designs near the chosen one: at other intervals, sizes and failure rates, or with a cost halved.
+ * All are sampled alike, so their differences carry little noise. */
+#include "goodput/formula.h"
+#include "goodput/goodput.h"
+
+static const double MOST_GPUS = 1e9;
+
+/* The chosen spares and copies, with the intervals as open as the user left them. */
+static Design reopened(const Case *one)
+{
+    Design design = one->design;
+    design.interval = one->open.interval;
+    design.peer_interval = one->open.peer_interval;
+    return design;
+}
+
+static double goodput_of(const Case *one, Design open)
+{
+    Design design = with_intervals(&open, &one->samplings.rough);
+    return estimate(&design, &one->samplings.fine).shares.useful;
+}
+
+static double goodput_at(const Case *one, double interval)
+{
+    Design design = one->design;
+    design.interval = interval;
+    return goodput_of(one, design);
+}
+
+static void compare_intervals(Case *one, bool alone)
+{
+    Design best = one->design;
+    if (!alone && !formula_knows_interval(&best)) {
+        one->best_interval = one->open.interval == SEARCHED ? best.interval : NAN;
+        return;
+    }
+    if (one->open.interval != SEARCHED) {
+        best.interval = SEARCHED;
+        best = with_intervals(&best, &one->samplings.rough);
+    }
+    one->best_interval = best.interval;
+    one->near_best = near_best_intervals(&best, &one->samplings.rough);
+    if (!alone || has_peers(&best) || is_elastic(&best))
+        return;
+    one->at_young = goodput_at(one, YOUNG);
+    one->at_daly = goodput_at(one, DALY);
+    one->at_best = goodput_at(one, best.interval);
+}
+
+static double useful_gpus_at(const void *context, double gpus)
+{
+    Design design = reopened(context);
+    design.mtbf *= design.gpus / gpus;
+    design = with_intervals(&design, NULL);
+    return gpus * formula_shares(&design).useful;
+}
+
+static void find_peak_size(Case *one)
+{
+    const Design *design = &one->design;
+    if (!formula_knows_interval(design) || !is_given(design->gpus))
+        return;
+    /* From a size so small that goodput cannot have underflowed. */
+    double slowest = design->save + design->lag + design->restart + design->reload +
+                     fmax(one->open.interval, SHORTEST_INTERVAL);
+    double peak = curve_peak((Curve){useful_gpus_at, one}, design->gpus * design->mtbf / slowest,
+                             (Range){design->jobs, MOST_GPUS}, 1e-5);
+    if (peak < MOST_GPUS) {
+        one->peak_gpus = round(peak);
+        one->peak_useful_gpus = useful_gpus_at(one, peak);
+    }
+}
+
+static void compare_with_independence(Case *one)
+{
+    const Samplings *samplings = &one->samplings;
+    Design twin = one->design, real = one->design;
+    twin.times = TIMES_INDEPENDENT;
+    Samplings drawn =
+        real.times == TIMES_REPLAYED ? samplings_long_run(samplings->fine, &twin) : *samplings;
+    twin.spares = one->open.spares;
+    twin = advise(&twin, &drawn);
+    real.spares = twin.spares;
+    one->twin = (Twin){twin.spares, estimate(&twin, &drawn.fine).shares.useful,
+                       estimate(&real, &samplings->fine).shares.useful};
+}
+
+static double goodput_at_rate(const Case *one, double rate)
+{
+    Design design = one->design;
+    design.mtbf *= design.history->figures.rate / rate;
+    return estimate(&design, &one->samplings.fine).shares.useful;
+}
+
+static int compare_levers(const void *a, const void *b)
+{
+    return ORDER(((const Lever *)b)->gain, ((const Lever *)a)->gain);
+}
+
+static void pull_levers(Case *one)
+{
+    Design design = reopened(one);
+    const struct {
+        const char *key, *name;
+        double *setting;
+        bool applies;
+    } levers[MOST_LEVERS] = {
+        {"save", "Save time", &design.save, true},
+        {"restart", "Restart time", &design.restart, true},
+        {"reload", "Reload time", &design.reload, true},
+        {"lag", "Lag", &design.lag, true},
+        {"peer_save", "Peer save time", &design.peer_save, has_peers(&design)},
+        {"stall", "Stall", &design.stall, is_elastic(&design)},
+        {"repair", "Repair time", &design.repair, may_wait(&design)},
+        {"failure_rate", "Failure rate", &design.mtbf, true},
+    };
+    double today = estimate(&one->design, &one->samplings.fine).shares.useful;
+    for (size_t i = 0; i < MOST_LEVERS; i++) {
+        double *setting = levers[i].setting, was = *setting;
+        if (!levers[i].applies || was <= 0)
+            continue;
+        *setting = setting == &design.mtbf ? 2 * was : was / 2;
+        Lever lever = {levers[i].key, levers[i].name, was, 0, NAN};
+        if (setting == &design.repair) {
+            Design quicker = one->design;
+            quicker.repair = design.repair;
+            lever.gain = goodput_of(one, quicker) - today;
+            lever.spares_freed =
+                fmax(0, design.spares - spares_to_reach(&quicker, today, &one->samplings.fine));
+        } else {
+            lever.gain = goodput_of(one, design) - today;
+        }
+        one->levers[one->lever_count++] = lever;
+        *setting = was;
+    }
+    qsort(one->levers, one->lever_count, sizeof *one->levers, compare_levers);
+}
+
+void ask_what_if(Case *one, bool alone)
+{
+    one->at_young = one->at_daly = one->at_best = one->peak_gpus = one->peak_useful_gpus = NAN;
+    one->near_best = one->over_rates = (Range){NAN, NAN};
+    one->twin = (Twin){NAN, NAN, NAN};
+    compare_intervals(one, alone);
+    find_peak_size(one);
+    if (alone)
+        pull_levers(one);
+
+    const fp_faults *history = one->design.history;
+    if (history)
+        compare_with_independence(one);
+    if (history && !is_given(one->asked.mtbf) && !is_given(one->asked.gpu_mtbf))
+        one->over_rates = (Range){goodput_at_rate(one, history->figures.rate_high),
+                                  goodput_at_rate(one, history->figures.rate_low)};
+}
