@@ -36,7 +36,7 @@ bench:
 	@scripts/install-packages build bench
 	@$(MAKE) all
 	@cmake --build $(BUILD) --parallel $(JOBS) --target bench-programs
-	python3 bench/run.py $(BUILD)
+	python3 -B bench/run.py $(BUILD) $(PARTS)
 
 clean:
 	rm -rf build build-lint build-sanitized

@@ -26,6 +26,18 @@
 
 #define assert_contains(text, part) assert_string_equal(strstr(text, part) ? (part) : (text), part)
 
+static inline void assert_near_at(double got, double wanted, double margin, const char *file,
+                                  int line)
+{
+    if (got >= wanted - margin && got <= wanted + margin)
+        return;
+    print_error("%.12g is not within %g of %.12g\n", got, margin, wanted);
+    _fail(file, line);
+}
+
+/* Unlike cmocka's own, in double precision. */
+#define assert_near(got, wanted, margin) assert_near_at(got, wanted, margin, __FILE__, __LINE__)
+
 /* The path of a file that lasts as long as the variable. */
 typedef char ScratchFile;
 

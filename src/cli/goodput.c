@@ -6,7 +6,7 @@
 static const Flag SETTING_FLAGS[] = {
     {"gpus", 0, "N", "GPUs at work, such as 16384 or 1.21M"},
     {"gpus-per-node", 0, "N", "GPUs that fail together (default 8)"},
-    {"gpu-mtbf", 0, "DURATION", "Time between stops for one GPU (default 5.79y, Llama 3's)"},
+    {"gpu-mtbf", 0, "DURATION", "Time between stops for one GPU (default 5.78y, Llama 3's)"},
     {"job-mtbf", 0, "DURATION", "Or time between failures of the job"},
     {"jobs", 0, "N", "Equal jobs that share the GPUs and the spares"},
     {"weibull-shape", 0, "K", "Of the gaps between failures; below 1 is bursty"},

@@ -72,6 +72,10 @@ static bool settle_window(fp_faults *history, const Log *log, Faults all, double
         window->low = window->high - span;
     }
     history->last_seen = fmax(seen.high, window->high);
+    if (log->format == LOG_SACCT && log->node_seconds <= 0)
+        return fail(
+            error,
+            "no job of sacct's output ran for any time; steps do not count, so run it with -X");
     return window->high > window->low ||
            fail(error, "the log %s, so it does not tell how long it ran; add --span, such as 90d",
                 all.count ? "covers no time" : "has no faults");
@@ -129,8 +133,7 @@ static bool settle_nodes(fp_faults *history, const Log *log, int64_t fleet_size,
 {
     if (log->format == LOG_SACCT) {
         history->nodes = log->node_seconds / window_length(history);
-        return history->nodes > 0 || fail(error, "no job of sacct's output ran for any time; "
-                                                 "steps do not count, so run it with -X");
+        return true;
     }
     history->nodes = (double)fleet_size;
     if (!fleet_size)

@@ -46,6 +46,7 @@ typedef struct {
     Range wanted; /* the times that the user asked for, infinite where they did not */
     LogFormat format;
     GArray *entries;
+    GHashTable *spellings; /* of each name, the first, by its folded form */
 
     /* What the times say about how they are written. */
     bool dated, undated, zoned, unzoned;

@@ -59,8 +59,10 @@ static LogFormat format_of(const LogTable *table, const Row *header)
     if (has(table, FIELD_STATE) && (has(table, FIELD_NODE_COUNT) || has(table, FIELD_JOB)))
         return LOG_SACCT;
     g_autofree char *start = text_squash(field_text(table, header, FIELD_START));
+    g_autofree char *node = text_squash(field_text(table, header, FIELD_NODE));
     if (has(table, FIELD_NODE) && has(table, FIELD_END) &&
-        (has(table, FIELD_STATE) || text_equal(start, "timestart")))
+        (text_equal(start, "timestart") ||
+         (has(table, FIELD_STATE) && has(table, FIELD_CAUSE) && text_equal(node, "nodename"))))
         return LOG_SACCTMGR;
     if (has(table, FIELD_EVENT) && has(table, FIELD_NODE) && !has(table, FIELD_END))
         return LOG_EVENTS;
@@ -102,6 +104,8 @@ static bool on_header(void *context, const Row *header, fp_error *error)
         Field field = field_named(header->cells[c], &unit);
         if (field == FIELDS || (has(table, field) && field >= FIELD_CAUSE))
             continue;
+        if (has(table, field) && text_equal(field_text(table, header, field), header->cells[c]))
+            return fail(error, "two columns are named \"%s\"; keep one", header->cells[c]);
         if (has(table, field))
             return fail(error, "the columns \"%s\" and \"%s\" mean the same; keep one",
                         field_text(table, header, field), header->cells[c]);

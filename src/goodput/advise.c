@@ -21,53 +21,76 @@ double share_at_work(const Design *design)
     return node_count(design) / (node_count(design) + spare_nodes);
 }
 
-/* So many that the job all but never waits. */
-static double ample_spares(Trial trial)
+static double mean_in_repair(const Design *design)
 {
-    const Design *design = trial.design;
     double share_taken = design->domain_share + (1 - design->domain_share) / design->domain_size;
-    double in_repair = design->repair * failure_pace(design) * share_taken;
-    double spares = ceil(in_repair + 4 * sqrt(in_repair) + 1);
-    while (with_spares(trial, spares).waiting > NEGLIGIBLE / 100)
-        spares = ceil(1.5 * spares);
-    return spares;
+    return design->repair * failure_pace(design) * share_taken;
 }
 
-double spares_to_reach(const Design *design, double goodput, const Sampling *sampling)
+/* Whether so many reach the goodput, or show that no number would. */
+static bool is_enough(Trial trial, int64_t spares, double goodput)
 {
-    Trial trial = {design, sampling};
-    int64_t too_few = -1, enough = (int64_t)ample_spares(trial);
-    double most = with_spares(trial, (double)enough).useful;
-    goodput = goodput <= most ? goodput : most - NEGLIGIBLE;
-    while (enough - too_few > 1) {
-        int64_t middle = (too_few + enough) / 2;
-        *(with_spares(trial, (double)middle).useful >= goodput ? &enough : &too_few) = middle;
+    TimeShares shares = with_spares(trial, (double)spares);
+    return shares.useful >= goodput ||
+           (shares.waiting <= NEGLIGIBLE && shares.useful + shares.waiting < goodput);
+}
+
+/* Doubles its steps away from the guess until it has passed the answer, and then bisects. */
+static int64_t fewest_enough(Trial trial, double goodput, int64_t guess)
+{
+    int64_t too_few = -1, enough = INT64_MAX;
+    for (int64_t tried = guess, step = 1 + guess / 100; enough > too_few + 1; step *= 2) {
+        *(is_enough(trial, tried, goodput) ? &enough : &too_few) = tried;
+        tried = enough == INT64_MAX ? too_few + step : MAX(enough - step, (too_few + enough) / 2);
     }
-    return (double)enough;
+    return enough;
+}
+
+double spares_to_reach(const Design *design, double goodput, const Samplings *samplings)
+{
+    int64_t guess = (int64_t)mean_in_repair(design);
+    guess = fewest_enough((Trial){design, &samplings->rough}, goodput, guess);
+    return (double)fewest_enough((Trial){design, &samplings->fine}, goodput, guess);
+}
+
+static double yield_of(Trial trial, double spares)
+{
+    Design design = *trial.design;
+    design.spares = spares;
+    return with_spares(trial, spares).useful * share_at_work(&design);
 }
 
 /* Of one more than the spares, since a curve is searched by ratios. */
-static double yield_at(const void *context, double x)
+static double yield_at(const void *trial, double x)
 {
-    const Trial *trial = context;
-    Design design = *trial->design;
-    design.spares = round(x - 1);
-    return with_spares(*trial, design.spares).useful * share_at_work(&design);
+    return yield_of(*(const Trial *)trial, round(x - 1));
 }
 
-static double spares_that_pay(const Design *design, const Sampling *sampling)
+static double spares_that_pay(const Design *design, const Samplings *samplings)
 {
-    Trial trial = {design, sampling};
-    double ample = ample_spares(trial) + 1;
-    return round(
-        curve_peak((Curve){yield_at, &trial}, ample, (Range){1, ample}, fmax(0.3 / ample, 0.002)) -
-        1);
+    Trial rough = {design, &samplings->rough}, fine = {design, &samplings->fine};
+    double start = 1 + (double)fewest_enough(rough, INFINITY, (int64_t)mean_in_repair(design));
+    double precision = fmax(0.3 / start, 0.005);
+    double spares =
+        round(curve_peak((Curve){yield_at, &rough}, start, (Range){1, 4 * start}, precision) - 1);
+
+    double step = ceil(spares / 100 + 0.5), yield = yield_of(fine, spares), from = spares;
+    for (int sign = 1; sign >= -1 && spares == from; sign -= 2) {
+        while (spares + sign * step >= 0) {
+            double next = yield_of(fine, spares + sign * step);
+            if (next <= yield)
+                break;
+            spares += sign * step;
+            yield = next;
+        }
+    }
+    return spares;
 }
 
-static double pick_spares(const Design *design, const Sampling *for_target, const Sampling *rough)
+static double pick_spares(const Design *design, const Samplings *samplings)
 {
-    return is_given(design->target) ? spares_to_reach(design, design->target, for_target)
-                                    : spares_that_pay(design, rough);
+    return is_given(design->target) ? spares_to_reach(design, design->target, samplings)
+                                    : spares_that_pay(design, samplings);
 }
 
 static Design with_spares_and_intervals(Design open, const Samplings *samplings)
@@ -79,10 +102,10 @@ static Design with_spares_and_intervals(Design open, const Samplings *samplings)
     Design design = with_intervals(&open, rough);
     /* Replicas that wait make the loss of them all more likely, which moves the best interval. */
     if (is_elastic(&open)) {
-        open.spares = pick_spares(&design, rough, rough);
+        open.spares = pick_spares(&design, &(Samplings){*rough, *rough});
         design = with_intervals(&open, rough);
     }
-    design.spares = pick_spares(&design, &samplings->fine, rough);
+    design.spares = pick_spares(&design, samplings);
     return design;
 }
 

@@ -8,8 +8,8 @@ typedef struct {
     Sampling fine;  /* for figures that are shown, and for holding a design to its target */
 } Samplings;
 
-/* Failures to draw. A million put goodput within about a tenth of a point. */
-static const double ROUGH_FAILURES = 1e5, FINE_FAILURES = 1e6;
+/* Failures to draw. The fine number puts goodput within about a tenth of a point. */
+static const double ROUGH_FAILURES = 5e4, FINE_FAILURES = 5e5;
 
 /* With the seed and the threads of `like`. */
 static inline Samplings samplings_long_run(Sampling like, const Design *design)
@@ -25,7 +25,7 @@ Design advise(const Design *open, const Samplings *samplings);
 
 /* The fewest spares at which a design reaches `goodput`; if none do, those past which more stop
  * helping. */
-double spares_to_reach(const Design *design, double goodput, const Sampling *sampling);
+double spares_to_reach(const Design *design, double goodput, const Samplings *samplings);
 
 /* The share of the GPUs bought that are not spares. */
 double share_at_work(const Design *design);

@@ -159,10 +159,11 @@ static void put_levers(const Case *one, Report *report)
     const Design *design = &one->design;
     Block *table = report_table(report, "levers", "", COLUMNS(columns));
     FOR_EACH (lever, ((Levers){one->levers, one->lever_count})) {
-        double gain = fmax(lever->gain, 0), gpus = gain * design->gpus;
+        double gain = fmax(lever->gain, 0), gpus = round(10 * gain * design->gpus) / 10;
         TABLE_ROW(table, cell_text(lever->key), cell_text(lever->name), describe_halving(lever),
                   cell_number(gain), cell_printf("%.2f", 100 * gain), cell_number(gpus),
-                  cell_number(gpus * design->gpu_price * YEAR_SECONDS / HOUR_SECONDS),
+                  cell_number(
+                      round(gain * design->gpus * design->gpu_price * YEAR_SECONDS / HOUR_SECONDS)),
                   cell_number(lever->spares_freed));
     }
 }

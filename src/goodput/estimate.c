@@ -66,8 +66,16 @@ Sampling sampling_long_run(Sampling base, const Design *design, double failures)
         return base;
     }
     base.warm_up = (int64_t)warm_up;
-    base.length = (int64_t)fmax(failures / 40, 2 * warm_up);
-    base.runs = runs_for(base, failures / (double)base.length, (Range){6, 40});
+    double length = fmax(failures / 40, 2 * warm_up);
+    if (design->history) {
+        /* A run keeps its copies' angles, so many short runs tell more than a few long ones. Whole
+         * laps meet every fault equally often. */
+        double lap = history_copies(design) * design->history->incidents->len;
+        length = fmax(failures / 400, 2 * warm_up);
+        length = lap < failures / 6 ? lap * ceil(length / lap) : length;
+    }
+    base.length = (int64_t)ceil(length);
+    base.runs = runs_for(base, failures / length, (Range){1 + failures / 1e5, 400});
     return base;
 }
 

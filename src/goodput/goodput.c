@@ -56,7 +56,8 @@ static void settle_answer(Case *one, const Sampling *shown)
      */
     if (one->open.spares == SEARCHED && one->answer.shares.useful < design->target &&
         (shown->runs != fine->runs || shown->to_finish != fine->to_finish)) {
-        design->spares = spares_to_reach(design, design->target, shown);
+        design->spares =
+            spares_to_reach(design, design->target, &(Samplings){one->samplings.rough, *shown});
         one->answer = one->simulated = estimate_by_simulation(design, shown);
     }
     one->never_finishes |= one->simulated.finish_median > NEVER;

@@ -130,6 +130,11 @@ static void say_choices(const Case *one, Report *report)
                    "gives %s to %s.",
                    format_percent(one->over_rates.low).text,
                    format_percent(one->over_rates.high).text);
+    if (open->history && !may_wait(open) && open->history->figures.p99_down > 0)
+        report_say(report, BLOCK_NOTE,
+                   "For 99%% of its time the history had at most %.0f nodes down. Independent "
+                   "faults would make that %.0f.",
+                   open->history->figures.p99_down, open->history->figures.p99_down_if_independent);
     if (open->spares == SEARCHED)
         report_say(report, BLOCK_NOTE, "These spares %s. They include those in repair.",
                    !is_given(open->target) ? "give the most useful work for each GPU bought"

@@ -66,7 +66,8 @@ static void find_peak_size(Case *one)
     double peak = curve_peak((Curve){useful_gpus_at, one}, design->gpus * design->mtbf / slowest,
                              (Range){design->jobs, MOST_GPUS}, 1e-5);
     if (peak < MOST_GPUS) {
-        one->peak_gpus = round(peak);
+        double last_digit = pow(10, fmax(0, floor(log10(peak)) - 2)); /* the top is flat */
+        one->peak_gpus = round(peak / last_digit) * last_digit;
         one->peak_useful_gpus = useful_gpus_at(one, peak);
     }
 }
@@ -126,7 +127,7 @@ static void pull_levers(Case *one)
             quicker.repair = design.repair;
             lever.gain = goodput_of(one, quicker) - today;
             lever.spares_freed =
-                fmax(0, design.spares - spares_to_reach(&quicker, today, &one->samplings.fine));
+                fmax(0, design.spares - spares_to_reach(&quicker, today, &one->samplings));
         } else {
             lever.gain = goodput_of(one, design) - today;
         }
