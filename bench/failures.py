@@ -10,8 +10,8 @@ from timing import ROUNDS, Run, fastest, fleetplan, show
 PLAIN = ("goodput", "--gpus", "1.21M", "--interval", "2m", "--work", "200h")
 # A fixed interval and fixed spares leave no search, and a sweep asks no what-ifs.
 FULL = ("goodput", "--gpus", "1.21M", "--interval", "20m", "--peer-save", "2s", "--peer-interval",
-        "20s", "--memory-loss", "1%", "--spares", "50,60", "--domain-size", 9, "--domain-share",
-        "10%")
+        "20s", "--memory-loss", "1%", "--spares", "130,150", "--domain-size", 9, "--domain-share",
+        "10%", "--restart", "10s")
 
 
 def python_rate() -> float:

@@ -227,12 +227,13 @@ bool parse_duration(const char *text, double *seconds, fp_error *error)
     return true;
 }
 
-char **parse_list(const char *text, fp_error *error)
+char **parse_list(const char *text, double most, fp_error *error)
 {
     g_auto(GStrv) items = g_strsplit(text, ",", -1);
-    if (g_regex_match_simple("^[1-9][0-9]{0,2}(,[0-9]{3})+(\\.[0-9]+)?[^,0-9]*$|,0[0-9]{2}", text,
-                             0, 0)) {
-        g_autofree char *number = g_strjoinv("", items);
+    g_autofree char *number = g_strjoinv("", items);
+    if (g_regex_match_simple(",0[0-9]{2}", text, 0, 0) ||
+        (g_regex_match_simple("^[1-9][0-9]{0,2}(,[0-9]{3})+(\\.[0-9]+)?[^,0-9]*$", text, 0, 0) &&
+         g_ascii_strtod(number, NULL) <= most)) {
         g_autofree char *list = g_strjoinv(", ", items);
         fail(error, "\"%s\" may be one number or a list; write %s or \"%s\"", text, number, list);
         return NULL;

@@ -58,8 +58,9 @@ double time_unit_named(const char *name);
 /* Such as "90s", "5min", "1h30m", "1:30:00", "12w" or "month", in seconds. */
 bool parse_duration(const char *text, double *seconds, fp_error *error);
 
-/* The items of a comma list, to be freed. NULL for one that could be a single number, as 4,096. */
-char **parse_list(const char *text, fp_error *error);
+/* The items of a comma list, to be freed. NULL for one that could be a single number of at most
+ * `most`, as 4,096 could. */
+char **parse_list(const char *text, double most, fp_error *error);
 
 /* A price: a number with an optional currency sign or code. */
 bool parse_price(const char *text, NumberStyle style, double *price, fp_error *error);

@@ -24,7 +24,7 @@ static const Word SPARES[] = {{"auto", SEARCHED}, {"unlimited", INFINITY}, {0}};
     }
 
 static const Setting TABLE[] = {
-    {"gpus", "gpus", "GPUS", AT(gpus), SETTING_COUNT, {1, 1e9}},
+    {"gpus", "gpus", "GPUS", AT(gpus), SETTING_COUNT, {1, 1e8}},
     {"gpus-per-node", "gpus_per_node", "PER NODE", AT(gpus_per_node), SETTING_COUNT, {1, 1e6}},
     {"gpu-mtbf", "gpu_mtbf_s", "GPU MTBF", AT(gpu_mtbf), SETTING_DURATION, {1, 1e6 * YEAR_SECONDS}},
     {"job-mtbf", "mtbf_s", "JOB MTBF", AT(mtbf), SOME_TIME},
@@ -35,7 +35,7 @@ static const Setting TABLE[] = {
     {"restart", "restart_s", "RESTART", AT(restart), ANY_TIME},
     {"reload", "reload_s", "RELOAD", AT(reload), ANY_TIME},
     {"interval", "interval_s", "INTERVAL", AT(interval), SOME_TIME, INTERVALS},
-    {"spares", "spares", "SPARES", AT(spares), SETTING_COUNT, {0, 1e9}, SPARES},
+    {"spares", "spares", "SPARES", AT(spares), SETTING_COUNT, {0, 1e5}, SPARES},
     {"repair", "repair_s", "REPAIR", AT(repair), ANY_TIME},
     {"domain-size", "domain_size", "DOMAIN", AT(domain_size), SETTING_COUNT, {1, 1e6}},
     {"domain-share", "domain_share", "DOMAIN SHARE", AT(domain_share), SETTING_SHARE, {0, 1}},
@@ -116,8 +116,9 @@ static bool parse_value(const Setting *setting, const char *text, double *value,
 /* A price is never a list, since 2,50 is a price in much of the world. */
 static bool parse_values(const Setting *setting, const char *text, GArray *values, fp_error *error)
 {
-    g_auto(GStrv) items = setting->type == SETTING_PRICE ? g_strdupv((char *[]){(char *)text, NULL})
-                                                         : parse_list(text, error);
+    g_auto(GStrv) items = setting->type == SETTING_PRICE
+                              ? g_strdupv((char *[]){(char *)text, NULL})
+                              : parse_list(text, setting->allowed.high, error);
     FOR_EACH_TEXT (item, (const char *const *)items) {
         double value = 0;
         if (!parse_value(setting, *item, &value, error))

@@ -77,6 +77,9 @@ class Advice(ProgramTest):
         self.assertEqual(self.cases(flags + " --threads 1"), self.cases(flags + " --threads 3"))
         self.assertNotEqual(self.cases(flags), self.cases(flags + " --seed 2"))
 
+    def test_a_list_that_is_too_large_for_one_number(self):
+        self.assertEqual([c["gpus"] for c in self.cases("--gpus 128,256,512")], [128, 256, 512])
+
     def test_a_sweep_as_csv(self):
         printed = self.output("goodput", "--job-mtbf", "1h,2h", "--save", "10s,1m", "-o", "csv")
         self.assertEqual([(r["gpus"], r["mtbf_s"], r["save_s"])
