@@ -13,7 +13,7 @@ typedef struct {
     size_t size;
     const char *const *logs;    /* paths of one kind of log; "-" is standard input */
     int64_t fleet_size;         /* nodes, healthy ones too; only sacct's output needs none */
-    double span_s;              /* the time that the log covers; default first event to last */
+    double span_s;              /* the time that the log covers; default first fault to last */
     const char *from, *until;   /* or the dates that it covers */
     const char *date_order;     /* "dmy" or "mdy", where no date of the log settles it */
     const char *const *include; /* only causes that hold this text or match this glob */

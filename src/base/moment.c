@@ -158,8 +158,10 @@ static bool read_date(const char *text, Moment *moment)
     Parts parts = {0};
     if (!split(lower, &parts))
         return false;
-    *moment = (Moment){
-        {seconds_of(&parts, DAY_FIRST), seconds_of(&parts, MONTH_FIRST)}, true, parts.zoned};
+    *moment = (Moment){{seconds_of(&parts, DAY_FIRST), seconds_of(&parts, MONTH_FIRST)},
+                       true,
+                       parts.zoned,
+                       !parts.timed};
     return !isnan(moment->seconds[DAY_FIRST]) || !isnan(moment->seconds[MONTH_FIRST]);
 }
 

@@ -14,6 +14,7 @@ typedef struct {
     double seconds[DATE_ORDERS]; /* NAN under an order that gives no date */
     bool dated;                  /* counted from 1970, and not from some start of the user's */
     bool zoned;                  /* otherwise it is taken as UTC */
+    bool day_only;               /* a date with no time of day */
 } Moment;
 
 /* A date with an optional time and zone, a Unix time, or a duration from some start. `implied` is

@@ -4,9 +4,9 @@
 
 const Flag LOG_FLAGS[] = {
     {"fleet-size", 0, "N", "Nodes that the log covers, healthy ones too"},
-    {"span", 0, "DURATION", "Time that it covers (default: first event to last)"},
+    {"span", 0, "DURATION", "Time that it covers (default: first fault to last)"},
     {"from", 0, "DATE", "Count faults from this time"},
-    {"until", 0, "DATE", "Count faults until this time"},
+    {"until", 0, "DATE", "Count faults until this time, or through this day"},
     {"include", 0, "TEXT", "Only causes with this text, or matching this glob", true},
     {"exclude", 0, "TEXT", "Leave out such causes", true},
     {"date-order", 0, "ORDER", "dmy or mdy, if the log's dates could be either"},

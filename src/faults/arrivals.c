@@ -60,7 +60,7 @@ static void fit_gaps(fp_faults *history, Faults faults)
     for (size_t i = 1; i < faults.count; i++)
         if (faults.items[i].start > faults.items[i - 1].start)
             gaps[count++] = faults.items[i].start - faults.items[i - 1].start;
-    Weibull fit = weibull_fit(gaps, count);
+    Weibull fit = weibull_fit(gaps, history->days_only ? 0 : count);
     history->events = (int64_t)count + (faults.count > 0);
     history->figures.weibull_shape = fit.shape;
     history->figures.weibull_scale_s = fit.scale;
@@ -98,7 +98,8 @@ void measure_arrivals(fp_faults *history)
     history->figures.span_s = window_length(history);
     measure_rate(history, faults);
     fit_gaps(history, faults);
-    find_bursts(history, faults);
+    if (!history->days_only)
+        find_bursts(history, faults);
     history->causes = group_faults(history, faults, offsetof(Fault, cause));
     history->by_node = group_faults(history, faults, offsetof(Fault, node));
     history->by_domain = group_faults(history, faults, offsetof(Fault, domain));

@@ -28,6 +28,8 @@ static bool read_limit(Log *log, const char *flag, const char *text, double *sec
         return fail_at(error, "%s", flag);
     *(moment.dated ? &log->dated : &log->undated) = true;
     *seconds = fmin(moment.seconds[DAY_FIRST], moment.seconds[MONTH_FIRST]);
+    if (moment.day_only && seconds == &log->wanted.high)
+        *seconds += DAY_SECONDS;
     return !moment_is_ambiguous(moment) ||
            fail(error, "%s: write \"%s\" with the year first, like 2026-03-01", flag, text);
 }
@@ -59,8 +61,11 @@ static bool settle_window(fp_faults *history, const Log *log, Faults all, double
         seen = (Range){fmin(seen.low, fault->start), fmax(seen.high, last_start = fault->start)};
         seen.high = isfinite(fault->end) ? fmax(seen.high, fault->end) : seen.high;
     }
+    /* A row's repair may end long after the log stopped taking faults. */
+    bool rows = log->format == LOG_OUTAGES || log->format == LOG_SACCTMGR;
+    double last = rows && last_start > fmax(seen.low, log->wanted.low) ? last_start : seen.high;
     *window = (Range){isinf(log->wanted.low) ? seen.low : log->wanted.low,
-                      isinf(log->wanted.high) ? seen.high : log->wanted.high};
+                      isinf(log->wanted.high) ? last : log->wanted.high};
     history->span_given = span > 0 || (!isinf(log->wanted.low) && !isinf(log->wanted.high));
     if (span > 0 && isinf(log->wanted.low)) {
         if (last_start - seen.low > span)
@@ -119,7 +124,9 @@ static void choose_faults(fp_faults *history, Faults all, const fp_faults_option
         bool counts =
             (only_included ? g_hash_table_contains(included, fault->cause) : !fault->planned) &&
             !g_hash_table_contains(excluded, fault->cause);
-        bool inside = fault->start >= history->window.low && fault->start <= history->window.high;
+        bool inside = fault->start >= history->window.low &&
+                      (fault->start < history->window.high ||
+                       (fault->start == history->window.high && !options->until));
         history->outside += !inside;
         if (inside)
             APPEND(counts ? history->faults : left_out, *fault);
@@ -147,6 +154,10 @@ static void warn_of_doubts(const fp_faults *history, const fp_faults_options *op
                            Warnings *warnings)
 {
     Faults faults = VIEW(Faults, history->faults);
+    if (history->days_only)
+        warn(warnings, NULL,
+             "the dates have no time of day, so gaps and bursts cannot be measured; "
+             "a simulation spreads each day's faults over the day");
     if (history->format != LOG_SACCT && history->by_node->len > history->nodes)
         warn(warnings, NULL,
              "the log names %u nodes, more than --fleet-size; that is right only if "
@@ -184,6 +195,7 @@ static bool load(fp_faults *history, const fp_faults_options *options, Warnings 
         return false;
     history->format = log.format;
     history->dated = log.dated;
+    history->days_only = all->len && !log.timed;
     history->has_repairs = log.format != LOG_INTERRUPTIONS && log.format != LOG_SACCT;
     choose_faults(history, VIEW(Faults, all), options, warnings);
 

@@ -47,7 +47,7 @@ struct fp_faults {
     Pool *pool;
     GPtrArray *warnings;
     LogFormat format;
-    bool dated, span_given, has_repairs;
+    bool dated, days_only, span_given, has_repairs;
     int64_t top;
 
     Range window;

@@ -92,7 +92,8 @@ static void put_fields(const fp_faults *history, Report *report)
     report_field(report, "mean_down", cell_number(history->mean_down));
     report_field(report, "p99_down", cell_whole(figures->p99_down));
     report_field(report, "p99_down_if_independent", cell_whole(figures->p99_down_if_independent));
-    report_field(report, "faults_in_bursts", cell_count(history->in_bursts));
+    report_field(report, "faults_in_bursts",
+                 history->days_only ? NULL : cell_count(history->in_bursts));
     report_field(report, "faults_outside_span", cell_count(history->outside));
 }
 
@@ -101,7 +102,8 @@ static Cell describe_gaps(const fp_faults *history)
     const fp_faults_figures *figures = &history->figures;
     Formatted mean = format_duration(mean_gap(history));
     if (isnan(figures->weibull_shape))
-        return cell_printf("mean %s; too few differ for a Weibull fit", mean.text);
+        return cell_printf("mean %s%s", mean.text,
+                           history->days_only ? "" : "; too few differ for a Weibull fit");
     /* The fitted shape's standard error is 0.78 of it over the root of the count. */
     double shape = figures->weibull_shape,
            doubt = exp(1.96 * 0.78 / sqrt((double)history->events - 1));
@@ -135,11 +137,12 @@ static void put_summary(const fp_faults *history, Report *report)
     double faults = (double)history->figures.faults;
     Block *table = report_table(report, NULL, "", COLUMNS(columns));
     TABLE_ROW(table, cell_text("Gaps"), describe_gaps(history));
-    TABLE_ROW(table, cell_text("Bursts"),
-              cell_printf("%s of faults are within %s of another; chance would give %s",
-                          format_share((double)history->in_bursts / faults).text,
-                          format_duration(BURST_GAP).text,
-                          format_share(bursts_if_independent(history)).text));
+    if (!history->days_only)
+        TABLE_ROW(table, cell_text("Bursts"),
+                  cell_printf("%s of faults are within %s of another; chance would give %s",
+                              format_share((double)history->in_bursts / faults).text,
+                              format_duration(BURST_GAP).text,
+                              format_share(bursts_if_independent(history)).text));
     if (history->has_repairs) {
         TABLE_ROW(table, cell_text("Repairs"), describe_repairs(history));
         TABLE_ROW(table, cell_text("Nodes down"),
@@ -225,7 +228,7 @@ static void say_notes(const fp_faults *history, Report *report)
     say_left_out(history, report);
     if (!history->span_given)
         report_say(report, BLOCK_NOTE,
-                   "The span runs from the first event (%s) to the last. If the log covers more, "
+                   "The span runs from the first fault (%s) to the last. If the log covers more, "
                    "give --span, or --from and --until.",
                    format_moment(history->window.low, history->dated).text);
     if (history->format == LOG_SACCT)

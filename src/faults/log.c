@@ -2,8 +2,10 @@
 
 #include "base/text.h"
 #include "input/document.h"
+#include "input/hostlist.h"
 
 #include <math.h>
+#include <string.h>
 
 Log log_new(Pool *pool, Warnings *warnings)
 {
@@ -13,6 +15,7 @@ Log log_new(Pool *pool, Warnings *warnings)
                  .entries = ARRAY_OF(Entry),
                  .spellings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                  .possible = {true, true},
+                 .attempts = pool_new(),
                  .jobs_seen = {INFINITY, -INFINITY}};
 }
 
@@ -20,6 +23,7 @@ void log_clear(Log *log)
 {
     g_array_unref(log->entries);
     g_hash_table_unref(log->spellings);
+    pool_free(log->attempts);
 }
 
 bool log_read(Log *log, const char *path, fp_error *error)
@@ -56,7 +60,7 @@ static const char *first_spelling(Log *log, char kind, const char *name)
     return g_hash_table_lookup(log->spellings, key->str);
 }
 
-bool log_add(Log *log, Entry entry, fp_error *error)
+static bool add_one(Log *log, Entry entry, fp_error *error)
 {
     if (log->entries->len == MOST_LOG_ENTRIES)
         return fail(error, "more entries than the limit of %s",
@@ -65,8 +69,22 @@ bool log_add(Log *log, Entry entry, fp_error *error)
     entry.fault.node = first_spelling(log, 'n', entry.fault.node);
     entry.fault.cause = first_spelling(log, 'c', entry.fault.cause);
     entry.fault.domain = first_spelling(log, 'd', entry.fault.domain);
+    log->timed |= !entry.start.day_only;
     APPEND(log->entries, entry);
     return true;
+}
+
+bool log_add(Log *log, Entry entry, fp_error *error)
+{
+    if (!entry.fault.node || !strpbrk(entry.fault.node, "[,"))
+        return add_one(log, entry, error);
+    g_autoptr(GPtrArray) nodes = hostlist_expand(entry.fault.node, error);
+    for (guint i = 0; nodes && i < nodes->len; i++) {
+        entry.fault.node = pool_text(log->pool, nodes->pdata[i]);
+        if (!add_one(log, entry, error))
+            return false;
+    }
+    return nodes;
 }
 
 bool log_moment(Log *log, const char *text, double implied, NumberStyle style, Moment *moment,
@@ -98,21 +116,35 @@ bool parse_event_type(const char *text, bool *closes, fp_error *error)
            fail(error, "\"%s\" is neither fault_start nor fault_end", text);
 }
 
-bool sounds_planned(const char *text)
+static GStrv words_of(const char *text)
 {
     g_autofree char *lower = text_fold(text);
-    g_auto(GStrv) words = g_strsplit_set(lower, " _-+:;,./()[]*$", -1);
+    return g_strsplit_set(lower, " _-+:;,./()[]*$", -1);
+}
+
+bool sounds_broken(const char *text)
+{
+    g_auto(GStrv) words = words_of(text);
+    for (char **word = words; *word; word++)
+        if (text_in(*word,
+                    "unplanned unscheduled unexpected unexpectedly emergency fail fails failed "
+                    "failing failure failures fault faults faulty error errors timed timeout "
+                    "nhc bad dead broken crash crashed xid ecc rma"))
+            return true;
+    return false;
+}
+
+bool sounds_planned(const char *text)
+{
+    g_auto(GStrv) words = words_of(text);
     bool planned = false;
-    for (char **word = words; *word; word++) {
-        if (text_in(*word, "unplanned unscheduled unexpected unexpectedly emergency failed failure "
-                           "error timed timeout nhc"))
-            return false;
-        planned |= text_in(*word, "maint maintenance planned scheduled upgrade upgrading patching "
-                                  "decommission decommissioned decommissioning futr future "
-                                  "powered powersave") ||
-                   (text_equal(*word, "reboot") && text_in(word[1], "asap requested issued"));
-    }
-    return planned;
+    for (char **word = words; *word; word++)
+        planned |=
+            text_in(*word, "maint maintenance planned scheduled upgrade upgrading patching "
+                           "decommission decommissioned decommissioning futr future powersave") ||
+            (text_equal(*word, "powered") && text_in(word[1], "down")) ||
+            (text_equal(*word, "reboot") && text_in(word[1], "asap requested issued"));
+    return planned && !sounds_broken(text);
 }
 
 static bool settle_date_order(const Log *log, DateOrder *order, fp_error *error)
@@ -200,12 +232,13 @@ static void pair_events(Log *log, GArray *faults)
 }
 
 /* Slurm begins a new row whenever the state or the reason changes. The first row says why the node
- * left service. */
+ * left service, unless it was planned work that then found a fault. */
 static void merge_rows(const Log *log, GArray *faults)
 {
     FOR_EACH (entry, VIEW(Entries, log->entries)) {
         Fault *last = faults->len ? &g_array_index(faults, Fault, faults->len - 1) : NULL;
-        if (!last || last->node != entry->fault.node || entry->fault.start > last->end + 1)
+        if (!last || last->node != entry->fault.node || entry->fault.start > last->end + 1 ||
+            (last->planned && sounds_broken(entry->fault.cause)))
             APPEND(faults, entry->fault);
         else
             last->end = isinf(last->end) ? entry->fault.end : fmax(last->end, entry->fault.end);

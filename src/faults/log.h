@@ -50,10 +50,12 @@ typedef struct {
 
     /* What the times say about how they are written. */
     bool dated, undated, zoned, unzoned;
+    bool timed; /* some start has a time of day */
     bool possible[DATE_ORDERS];
     const char *ambiguous; /* one that has two readings */
 
     /* sacct's jobs. Those still running are counted when the log's end is known. */
+    Pool *attempts; /* those read so far, since exports may overlap */
     Range jobs_seen;
     double node_seconds, running_nodes, running_since; /* the last is a sum over those nodes */
 } Log;
@@ -76,7 +78,8 @@ bool log_moment(Log *log, const char *text, double implied, NumberStyle style, M
                 fp_error *error);
 bool parse_event_type(const char *text, bool *closes, fp_error *error);
 
-/* Whether a cause or a Slurm state speaks of work that was planned. */
+/* Whether a cause or a Slurm state speaks of something broken, or else of work that was planned. */
+bool sounds_broken(const char *text);
 bool sounds_planned(const char *text);
 
 int compare_by_node(gconstpointer a, gconstpointer b);

@@ -43,7 +43,8 @@ bool read_sacctmgr_row(LogTable *table, const Row *row, fp_error *error)
     const char *reason = field_text(table, row, FIELD_CAUSE);
     entry.fault.cause = plain_reason(table->log->pool, *reason ? reason : state);
     /* A $ marks a node in a maintenance reservation. */
-    entry.fault.planned = strchr(state, '$') || sounds_planned(state) || sounds_planned(reason);
+    entry.fault.planned = (strchr(state, '$') || sounds_planned(state) || sounds_planned(reason)) &&
+                          !sounds_broken(reason);
     return log_add(table->log, entry, error);
 }
 
@@ -89,6 +90,15 @@ bool read_sacct_row(LogTable *table, const Row *row, fp_error *error)
     bool is_step = strchr(field_text(table, row, FIELD_JOB), '.');
     if (is_step || says_nothing(field_text(table, row, FIELD_START)))
         return true;
+
+    g_autofree char *attempt = g_strconcat(field_text(table, row, FIELD_JOB), " ",
+                                           field_text(table, row, FIELD_START), NULL);
+    Id known = pool_count(log->attempts);
+    if (*field_text(table, row, FIELD_JOB) &&
+        pool_number(log->attempts, attempt, strlen(attempt)) < known) {
+        warn(log->warnings, attempt, "a job that is listed twice is counted once");
+        return true;
+    }
 
     Entry job;
     double nodes = 0;

@@ -185,6 +185,21 @@ bool read_outage(const LogTable *table, const Row *row, Entry *entry, fp_error *
                            : read_length(table, row, &entry->length, error));
 }
 
+/* Counting repairs as faults would double the rate. */
+static bool check_no_repair_event(const Row *row, fp_error *error)
+{
+    for (size_t c = 0; c < row->count; c++) {
+        bool closes = false;
+        if (g_ascii_isalpha(*row->cells[c]) &&
+            parse_event_type(row->cells[c], &closes, &(fp_error){0}) && closes)
+            return fail(error,
+                        "\"%s\" looks like the end of a fault; name its column event_type and the "
+                        "host's column node, or remove it",
+                        row->cells[c]);
+    }
+    return true;
+}
+
 static bool on_row(void *context, const Row *row, fp_error *error)
 {
     LogTable *table = context;
@@ -195,7 +210,8 @@ static bool on_row(void *context, const Row *row, fp_error *error)
         return read_sacctmgr_row(table, row, error);
 
     Entry entry;
-    if (!read_outage(table, row, &entry, error))
+    if (!read_outage(table, row, &entry, error) ||
+        (log->format == LOG_INTERRUPTIONS && !check_no_repair_event(row, error)))
         return false;
     entry.fault.cause = pool_text(log->pool, field_text(table, row, FIELD_CAUSE));
     return (log->format != LOG_EVENTS ||

@@ -2,6 +2,7 @@
 #include "faults/faults.h"
 
 #include "base/heap.h"
+#include "base/random.h"
 
 #include <math.h>
 
@@ -88,6 +89,22 @@ static void list_incidents(fp_faults *history)
     }
 }
 
+static int compare_incidents(gconstpointer a, gconstpointer b)
+{
+    return ORDER(((const Incident *)a)->time, ((const Incident *)b)->time);
+}
+
+/* Left at midnight, a day's faults would stop a job only once. */
+static void spread_over_days(fp_faults *history)
+{
+    Random random = random_stream(0, 0);
+    for (guint i = 0; i < history->incidents->len; i++) {
+        double *time = &g_array_index(history->incidents, Incident, i).time;
+        *time = fmod(*time + DAY_SECONDS * random_share(&random), window_length(history));
+    }
+    g_array_sort(history->incidents, compare_incidents);
+}
+
 /* A change of +1 or -1 in the nodes down, at each time. A node's overlapping faults count once. */
 static Heap list_changes(const fp_faults *history)
 {
@@ -158,4 +175,6 @@ void measure_repairs(fp_faults *history)
     figures->repair_median_s = repair_quantile(steps, 0.5);
     history->repair_p90 = repair_quantile(steps, 0.9);
     list_incidents(history);
+    if (history->days_only)
+        spread_over_days(history);
 }

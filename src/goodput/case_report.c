@@ -18,15 +18,30 @@ static void say_goodput(const Case *one, Report *report)
     if (is_given(design->target))
         g_string_printf(text, "The target of %s is %s. ", format_percent(design->target).text,
                         one->figures.misses_target ? "missed" : "met");
-    g_string_append_printf(text, "Goodput is %s", format_percent(goodput).text);
+    g_string_append_printf(
+        text, "%s is %s",
+        is_given(design->work) && has_formula(design) ? "In the long run, goodput" : "Goodput",
+        format_percent(goodput).text);
     if (is_given(design->gpus))
         g_string_append_printf(text, ": %s of %s GPUs do useful work",
                                format_rough(goodput * design->gpus).text,
                                format_number(design->gpus).text);
     report_say(report, BLOCK_HEADLINE, "%s.", text->str);
-    report_say(report, BLOCK_HEADLINE, "%s job fails every %s of running, or %s times a day.",
-               design->jobs > 1 ? "Each" : "The", format_duration(design->mtbf).text,
-               format_rough(DAY_SECONDS / design->mtbf).text);
+}
+
+static void say_failures(const Case *one, Report *report)
+{
+    const Design *design = &one->design;
+    double daily = DAY_SECONDS / design->mtbf;
+    double with_stops = DAY_SECONDS * failure_pace(design) / design->jobs *
+                        (design->history ? 1 : 1 - one->answer.shares.waiting);
+    g_autoptr(GString) text = g_string_new(design->jobs > 1 ? "Each" : "The");
+    g_string_append_printf(text, " job fails every %s, or %s times a day",
+                           format_duration(design->mtbf).text, format_rough(daily).text);
+    if (with_stops < 0.9 * daily)
+        g_string_append_printf(text, " of running (%s a calendar day)",
+                               format_rough(with_stops).text);
+    report_say(report, BLOCK_HEADLINE, "%s.", text->str);
 }
 
 static void say_design(const Case *one, Report *report)
@@ -59,8 +74,10 @@ static void say_finish(const Case *one, Report *report)
         report_say(report, BLOCK_HEADLINE, "With these settings, %s of work would never finish.",
                    work.text);
     else if (is_given(one->design.work))
-        report_say(report, BLOCK_HEADLINE, "%s of work takes %s at the median, and %s at p95.",
-                   work.text, format_duration(one->figures.finish_median_s).text,
+        report_say(report, BLOCK_HEADLINE,
+                   "%s of work has a goodput of %s. It takes %s at the median, and %s at p95.",
+                   work.text, format_percent(one->simulated.shares.useful).text,
+                   format_duration(one->figures.finish_median_s).text,
                    isinf(p95) ? "too long to simulate" : format_duration(p95).text);
 }
 
@@ -191,6 +208,7 @@ static void put_frameworks(const Design *design, Report *report)
 void report_case(const Case *one, Report *report)
 {
     say_goodput(one, report);
+    say_failures(one, report);
     say_design(one, report);
     say_finish(one, report);
     say_twin(one, report);

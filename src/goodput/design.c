@@ -95,6 +95,9 @@ static bool check_sizes(const Design *design, fp_error *error)
     if (design->domain_size > 1 && domains_per_job(design) < 1)
         return fail(error, "--domain-size counts nodes, and a job has only %s",
                     format_number(floor(node_count(design) / design->jobs)).text);
+    if (is_elastic(design) && design->replicas > domains_per_job(design))
+        return fail(error, "a replica must be at least one node or domain, and a job has only %s",
+                    format_number(domains_per_job(design)).text);
     if (design->peer_copies > 0 && design->peer_copies > domains_per_job(design))
         return fail(error, "a job has too few nodes or domains to hold %.0f copies apart",
                     design->peer_copies);

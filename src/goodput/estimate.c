@@ -12,12 +12,6 @@ enum {
     MOST_HISTORY_COPIES = 100000,
 };
 
-double failure_pace(const Design *design)
-{
-    bool fails_in_restarts = design->history || is_elastic(design);
-    return design->jobs / (design->mtbf + (fails_in_restarts ? 0 : design->restart));
-}
-
 /* What one failure costs to simulate, as a multiple of the plain path's. */
 static double failure_cost(const Design *design)
 {
@@ -30,10 +24,15 @@ static double most_failures(const Design *design)
     return 3e10 / failure_cost(design);
 }
 
-static double settling_time(const Design *design)
+static double repairs_settling_time(const Design *design)
 {
     /* Real repairs have a long tail. */
-    double time = !may_wait(design) ? 0 : design->history ? 4 * design->repair : design->repair;
+    return !may_wait(design) ? 0 : design->history ? 4 * design->repair : design->repair;
+}
+
+static double settling_time(const Design *design)
+{
+    double time = repairs_settling_time(design);
     if (has_peers(design) || is_elastic(design))
         time = fmax(time, fmax(design->interval, LONGEST_SEARCHED_INTERVAL));
     return fmax(time, design->restart + (has_formula(design) ? 0 : design->reload));
@@ -81,13 +80,15 @@ Sampling sampling_long_run(Sampling base, const Design *design, double failures)
 
 static double failures_in(const Design *design, double seconds)
 {
-    return seconds * failure_pace(design) + design->jobs;
+    return (SETTLING_TIMES * repairs_settling_time(design) + seconds) * failure_pace(design) +
+           design->jobs;
 }
 
 Sampling sampling_to_finish(Sampling base, const Design *design, double seconds, double failures)
 {
     double expected = failures_in(design, seconds);
     base.to_finish = true;
+    base.lead = SETTLING_TIMES * repairs_settling_time(design);
     base.runs = runs_for(base, affordable(design, failures) / expected, (Range){40, 10000});
     base.length =
         (int64_t)fmin(PATIENCE * (expected + 10), 2 * most_failures(design) / (double)base.runs);

@@ -18,15 +18,12 @@ typedef struct {
 /* Runs of a job with no end, long enough to settle, that draw about so many failures in all. */
 Sampling sampling_long_run(Sampling base, const Design *design, double failures);
 
-/* Runs that do the design's work, which is expected to take `seconds`. */
+/* Runs that do the design's work, in which failures can come for about `seconds`. */
 Sampling sampling_to_finish(Sampling base, const Design *design, double seconds, double failures);
 
 /* Refuses what would take more than minutes. `seconds` is as above, or NAN. */
 bool check_sampling(const Sampling *sampling, const Design *design, double seconds,
                     fp_error *error);
-
-/* How many failures the simulator draws in a second of the fleet's time, at most. */
-double failure_pace(const Design *design);
 
 Estimate estimate_by_simulation(const Design *design, const Sampling *sampling);
 

@@ -2,65 +2,49 @@
 
 #include "base/threads.h"
 
-/* How long the work takes at the long run's goodput, with a spare always at hand. */
-static double expected_time(const Case *one)
+/* With an end, a job's goodput is its own: its first and last saves count. */
+static double achieved(const Case *one)
 {
-    Design design = one->open;
-    design.spares = INFINITY;
-    design.peer_copies =
-        design.peer_copies == SEARCHED ? 2 * (domains_per_job(&design) >= 2) : design.peer_copies;
-    design = with_intervals(&design, &one->samplings.rough);
-    return design.work / estimate(&design, &one->samplings.rough).shares.useful;
+    return one->simulated.runs && is_given(one->design.work) ? one->simulated.shares.useful
+                                                             : one->answer.shares.useful;
 }
 
-/* `shown` gets the sampling of the figures that are printed. */
-static bool plan_samplings(Case *one, const fp_goodput_options *options, Sampling *shown,
-                           fp_error *error)
-{
-    const Design *open = &one->open;
-    Sampling base = {.seed = options->seed, .threads = options->threads}, asked = base;
-    asked.runs = options->runs;
-    Samplings *samplings = &one->samplings;
-    *samplings = samplings_long_run(base, open);
-    *shown = sampling_long_run(asked, open, FINE_FAILURES);
-    if (!has_formula(open) && !check_sampling(&samplings->fine, open, NAN, error))
-        return false;
-
-    double seconds = is_given(open->work) ? expected_time(one) : NAN;
-    one->never_finishes = seconds > NEVER;
-    if (one->never_finishes) {
-        *shown = samplings->fine;
-        return true;
-    }
-    if (is_given(seconds))
-        *shown = sampling_to_finish(asked, open, seconds, FINE_FAILURES);
-    /* A short job starts with all its spares, and so needs fewer than the long run does. */
-    if (seconds * failure_pace(open) < (double)samplings->fine.length)
-        *samplings = (Samplings){sampling_to_finish(base, open, seconds, ROUGH_FAILURES),
-                                 sampling_to_finish(base, open, seconds, FINE_FAILURES)};
-    bool simulates = options->simulate || options->runs || shown->to_finish || !has_formula(open);
-    if (!simulates)
-        shown->runs = 0;
-    return check_sampling(shown, open, seconds, error);
-}
-
-static void settle_answer(Case *one, const Sampling *shown)
+static bool simulate_as_asked(Case *one, const fp_goodput_options *options, fp_error *error)
 {
     Design *design = &one->design;
-    const Sampling *fine = &one->samplings.fine;
-    if (shown->runs && !(one->never_finishes && has_formula(design)))
-        one->simulated = estimate_by_simulation(design, shown);
-    one->answer = has_formula(design) ? estimate(design, shown) : one->simulated;
+    TimeShares shares = one->answer.shares;
+    double seconds = design->work / shares.useful;
+    one->never_finishes = seconds > NEVER;
+    if (one->never_finishes ||
+        !(options->runs || is_given(seconds) || (options->simulate && has_formula(design))))
+        return true;
 
-    /* The search may have had other runs than these, and met the target by less than they differ.
+    Sampling asked = {.runs = options->runs, .seed = options->seed, .threads = options->threads};
+    seconds *= design->history || is_elastic(design) ? 1 : 1 - shares.waiting;
+    asked = is_given(seconds) ? sampling_to_finish(asked, design, seconds, FINE_FAILURES)
+                              : sampling_long_run(asked, &one->open, FINE_FAILURES);
+    if (!check_sampling(&asked, design, seconds, error))
+        return false;
+    one->simulated = estimate_by_simulation(design, &asked);
+
+    /* The search had other runs than these, and may have met the target by less than they differ.
      */
-    if (one->open.spares == SEARCHED && one->answer.shares.useful < design->target &&
-        (shown->runs != fine->runs || shown->to_finish != fine->to_finish)) {
+    if (one->open.spares == SEARCHED && one->simulated.shares.useful < design->target &&
+        shares.useful >= design->target) {
         design->spares =
-            spares_to_reach(design, design->target, &(Samplings){one->samplings.rough, *shown});
-        one->answer = one->simulated = estimate_by_simulation(design, shown);
+            spares_to_reach(design, design->target, &(Samplings){one->samplings.rough, asked});
+        one->simulated = estimate_by_simulation(design, &asked);
     }
-    one->never_finishes |= one->simulated.finish_median > NEVER;
+    one->answer = has_formula(design) ? one->answer : one->simulated;
+    one->never_finishes = one->simulated.finish_median > NEVER;
+    return true;
+}
+
+static bool settle_case(Case *one, const fp_goodput_options *options, fp_error *error)
+{
+    one->design = advise(&one->open, &one->samplings);
+    one->answer = one->simulated = estimate(&one->design, &one->samplings.fine);
+    return simulate_as_asked(one, options, error);
 }
 
 static fp_goodput_figures figures_of(const Case *one)
@@ -78,7 +62,7 @@ static fp_goodput_figures figures_of(const Case *one)
         .goodput_high = one->simulated.ci95.high,
         .finish_median_s = finishes ? one->simulated.finish_median : INFINITY,
         .finish_p95_s = finishes ? one->simulated.finish_p95 : INFINITY,
-        .misses_target = one->answer.shares.useful < design->target,
+        .misses_target = achieved(one) < design->target,
     };
 }
 
@@ -110,18 +94,21 @@ static bool answer(fp_goodput *goodput, const fp_goodput_options *options, fp_er
                          : options->history ? TIMES_RESAMPLED
                                             : TIMES_DRAWN;
     goodput->cases = g_new0(Case, sweep->cases);
-    g_autofree Sampling *shown = g_new0(Sampling, sweep->cases);
     for (size_t i = 0; i < sweep->cases; i++) {
         Case *one = &goodput->cases[i];
         one->open = one->asked = sweep_case(sweep, i);
-        if (!design_complete(&one->open, error) || !plan_samplings(one, options, &shown[i], error))
+        if (!design_complete(&one->open, error))
+            return fail_in_case(goodput, one, error);
+        one->samplings = samplings_long_run(
+            (Sampling){.seed = options->seed, .threads = options->threads}, &one->open);
+        if (!has_formula(&one->open) &&
+            !check_sampling(&one->samplings.fine, &one->open, NAN, error))
             return fail_in_case(goodput, one, error);
     }
     for (size_t i = 0; i < sweep->cases; i++) {
         Case *one = &goodput->cases[i];
-        one->design = advise(&one->open, &one->samplings);
-        one->simulated = (Estimate){.ci95 = {NAN, NAN}, .finish_median = NAN, .finish_p95 = NAN};
-        settle_answer(one, &shown[i]);
+        if (!settle_case(one, options, error))
+            return fail_in_case(goodput, one, error);
         ask_what_if(one, sweep->cases == 1);
         one->figures = figures_of(one);
     }

@@ -28,7 +28,8 @@ static double lane_settle(HistoryStream *stream, Lane *lane)
     }
 }
 
-HistoryStream history_open(const Design *design, const Ziggurat *ziggurat, Random random)
+HistoryStream history_open(const Design *design, const Ziggurat *ziggurat, Random random,
+                           double start)
 {
     const fp_faults *history = design->history;
     double copies = history_copies(design), span = window_length(history);
@@ -39,6 +40,8 @@ HistoryStream history_open(const Design *design, const Ziggurat *ziggurat, Rando
                             .first = (const void *)history->incidents->data,
                             .stretch = design->mtbf / design->jobs / mean_gap,
                             .repair_scale = mean_repair > 0 ? design->repair / mean_repair : NAN,
+                            .start = start,
+                            .ahead.time = start,
                             .random = random};
     stream.end = stream.first + history->incidents->len;
     int64_t lanes = design->times == TIMES_INDEPENDENT ? 0 : (int64_t)ceil(copies);
@@ -49,6 +52,7 @@ HistoryStream history_open(const Design *design, const Ziggurat *ziggurat, Rando
                                  copies - (double)i};
         heap_push(&stream.due, lane_settle(&stream, &stream.lanes[i]), i);
     }
+    history_next(&stream);
     return stream;
 }
 
@@ -61,19 +65,18 @@ void history_close(HistoryStream *stream)
 Incident history_next(HistoryStream *stream)
 {
     const Design *design = stream->design;
-    Incident incident;
+    Incident given = stream->ahead, *ahead = &stream->ahead;
     if (design->times == TIMES_INDEPENDENT) {
-        incident = stream->first[random_below(&stream->random, (Id)(stream->end - stream->first))];
-        stream->now +=
-            random_exponential(&stream->random, stream->ziggurat) * design->mtbf / design->jobs;
+        *ahead = stream->first[random_below(&stream->random, (Id)(stream->end - stream->first))];
+        ahead->time = given.time + random_exponential(&stream->random, stream->ziggurat) *
+                                       design->mtbf / design->jobs;
     } else {
         HeapItem due = stream->due.items[0];
         Lane *lane = &stream->lanes[due.value];
-        incident = *lane->next++;
-        stream->now = due.key * stream->stretch;
+        *ahead = *lane->next++;
+        ahead->time = stream->start + due.key * stream->stretch;
         heap_raise(&stream->due, 0, (HeapItem){lane_settle(stream, lane), due.value});
     }
-    incident.time = stream->now;
-    incident.repair *= stream->repair_scale;
-    return incident;
+    ahead->repair *= stream->repair_scale;
+    return given;
 }

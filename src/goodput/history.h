@@ -19,7 +19,8 @@ typedef struct {
     const Ziggurat *ziggurat;
     const Incident *first, *end;
     double stretch; /* of time, where the design's failure rate is not the history's */
-    double repair_scale, now;
+    double repair_scale, start;
+    Incident ahead; /* the next to be given */
     Random random;
     Lane *lanes;
     Heap due;
@@ -31,7 +32,9 @@ static inline double history_copies(const Design *design)
     return design->times == TIMES_REPLAYED ? 1 : node_count(design) / design->history->nodes;
 }
 
-HistoryStream history_open(const Design *design, const Ziggurat *ziggurat, Random random);
+/* Its clock begins at `start`. */
+HistoryStream history_open(const Design *design, const Ziggurat *ziggurat, Random random,
+                           double start);
 void history_close(HistoryStream *stream);
 
 Incident history_next(HistoryStream *stream);

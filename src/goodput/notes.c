@@ -53,6 +53,9 @@ static void say_assumed(const fp_goodput *goodput, Report *report)
         text_join(text, "; ", "%s to repair (--repair)", format_duration(open->repair).text);
     if (is_given(asked->domain_size) && !is_given(asked->domain_share))
         text_join(text, "; ", "every failure takes a whole domain (--domain-share)");
+    if (is_given(asked->peer_save) && !is_given(asked->peer_reload) && open->reload > 0)
+        text_join(text, "; ", "%s to reload from peers (--peer-reload)",
+                  format_duration(open->peer_reload).text);
     if (elastic && !is_given(asked->stall))
         text_join(text, "; ", "a stall of %s (--stall)", format_duration(open->stall).text);
     if (redundant && !is_given(asked->memory_loss))
@@ -135,6 +138,12 @@ static void say_choices(const Case *one, Report *report)
                    "For 99%% of its time the history had at most %.0f nodes down. Independent "
                    "faults would make that %.0f.",
                    open->history->figures.p99_down, open->history->figures.p99_down_if_independent);
+    if (may_wait(open) && !is_elastic(open) && open->restart > open->mtbf / 5)
+        report_say(report, BLOCK_NOTE,
+                   open->history ? "A history's faults take nodes during restarts too, which at "
+                                   "this size calls for many more spares than a plain rate does."
+                                 : "Nodes are taken not to fail during restarts. If yours do, as a "
+                                   "history's do, they call for many more spares at this size.");
     if (open->spares == SEARCHED)
         report_say(report, BLOCK_NOTE, "These spares %s. They include those in repair.",
                    !is_given(open->target) ? "give the most useful work for each GPU bought"
@@ -147,8 +156,7 @@ static void say_choices(const Case *one, Report *report)
                    "Storage is seldom needed here. The search does not go far past a day, since "
                    "some failures are in no model.");
     if (one->never_finishes)
-        report_say(report, BLOCK_NOTE,
-                   "Never means over 100 years, or over 100 times as long as with spares enough.");
+        report_say(report, BLOCK_NOTE, "Never means over 100 years.");
 }
 
 static void say_next(const Case *one, Report *report)

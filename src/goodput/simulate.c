@@ -57,6 +57,19 @@ STEP double draw_gap(Run *run, Mechanisms with)
     return run->gap_scale * (with.bursty ? pow(x, 1 / run->design->shape) : x);
 }
 
+STEP Failure draw_damage(Run *run, Incident incident, Mechanisms with)
+{
+    const Design *design = run->design;
+    Failure failure = {incident, !incident.nested};
+    if (with.spares && isnan(incident.repair))
+        failure.incident.repair = design->repair * random_exponential(&run->repairs, run->ziggurat);
+    if (with.spares && random_share(&run->repairs) < design->domain_share)
+        failure.nodes *= (int64_t)design->domain_size;
+    if (with.peers || with.elastic)
+        failure.wipes = random_share(&run->gaps) < design->memory_loss;
+    return failure;
+}
+
 STEP Job *draw_failure(Run *run, Failure *failure, Mechanisms with)
 {
     const Design *design = run->design;
@@ -69,14 +82,7 @@ STEP Job *draw_failure(Run *run, Failure *failure, Mechanisms with)
         incident.time = run->due.items[0].key;
         job = run->due.items[0].value;
     }
-    *failure = (Failure){incident, !incident.nested};
-    if (with.spares && isnan(incident.repair))
-        failure->incident.repair =
-            design->repair * random_exponential(&run->repairs, run->ziggurat);
-    if (with.spares && random_share(&run->repairs) < design->domain_share)
-        failure->nodes *= (int64_t)design->domain_size;
-    if (with.peers || with.elastic)
-        failure->wipes = random_share(&run->gaps) < design->memory_loss;
+    *failure = draw_damage(run, incident, with);
     run->now = incident.time;
     return &run->jobs[job];
 }
@@ -237,6 +243,25 @@ static Tally simulate_plain(Run run, const Sampling *sampling, double *finishes)
     return tally;
 }
 
+/* A job joins a fleet that has been failing all along, and so finds some spares in repair. Returns
+ * when it has its nodes. */
+static double fail_before_start(Run *run, double lead, Mechanisms with)
+{
+    double time = -lead, ready = time, mean_gap = 1 / failure_pace(run->design);
+    for (;;) {
+        time = with.history
+                   ? run->history.ahead.time
+                   : MAX(time, ready) + mean_gap * random_exponential(&run->chances, run->ziggurat);
+        if (time >= 0)
+            return MAX(ready, 0);
+        Incident incident = with.history ? history_next(&run->history) : (Incident){time, NAN};
+        Failure failure = draw_damage(run, incident, with);
+        if (failure.nodes)
+            ready = fmax(
+                ready, spares_replace(&run->spares, time, failure.nodes, failure.incident.repair));
+    }
+}
+
 static Tally simulate_any(Run run, const Sampling *sampling, double *finishes)
 {
     const Design *design = run.design;
@@ -244,7 +269,8 @@ static Tally simulate_any(Run run, const Sampling *sampling, double *finishes)
                        may_wait(design), has_peers(design), is_elastic(design)};
     size_t jobs = (size_t)design->jobs;
     if (with.history)
-        run.history = history_open(design, run.ziggurat, random_stream(run.gaps.state, 0));
+        run.history =
+            history_open(design, run.ziggurat, random_stream(run.gaps.state, 0), -sampling->lead);
     if (with.spares)
         run.spares.free = (int64_t)(design->spares * design->domain_size);
     if (with.peers)
@@ -252,12 +278,14 @@ static Tally simulate_any(Run run, const Sampling *sampling, double *finishes)
             copies_whole((int32_t)domains_per_job(design), (int32_t)design->peer_copies);
     run.rejoin = with.peers ? design->peer_reload : design->reload;
     run.jobs = g_new0(Job, jobs);
+    double start = sampling->lead > 0 ? fail_before_start(&run, sampling->lead, with) : 0;
     for (size_t j = 0; j < jobs; j++) {
-        run.jobs[j].copies = run.all_copies;
-        heap_push(&run.due, run.next = draw_gap(&run, with), (int64_t)j);
+        run.jobs[j] = (Job){.back = start, .resumes = start, .copies = run.all_copies};
+        heap_push(&run.due, run.next = start + draw_gap(&run, with), (int64_t)j);
     }
 
     Tally tally = measure(&run, sampling, with);
+    tally.waiting += start * design->jobs;
     for (size_t j = 0; j < jobs; j++) {
         if (finishes)
             finishes[j] = finish_of(run.jobs[j]);

@@ -12,6 +12,7 @@ typedef struct {
     int64_t warm_up; /* failures drawn before a run is measured */
     int64_t length;  /* failures drawn after that, unless the jobs finish first */
     bool to_finish;  /* the jobs stop when the design's work is done */
+    double lead;     /* seconds before they start, in which repairs reach their steady state */
     uint64_t seed;
     int64_t threads;
 } Sampling;
@@ -28,6 +29,13 @@ typedef struct {
 static inline bool is_plain(const Design *design)
 {
     return has_formula(design) && design->jobs == 1 && design->shape == 1;
+}
+
+/* How many failures the simulator draws in a second of the fleet's time, at most. */
+static inline double failure_pace(const Design *design)
+{
+    bool fails_in_restarts = design->history || is_elastic(design);
+    return design->jobs / (design->mtbf + (fails_in_restarts ? 0 : design->restart));
 }
 
 /* One run. With `to_finish`, `finishes` gets each job's time, or INFINITY. */

@@ -24,6 +24,7 @@ static double goodput_at(const Case *one, double interval)
 {
     Design design = one->design;
     design.interval = interval;
+    design.work = NAN;
     return goodput_of(one, design);
 }
 

@@ -54,7 +54,22 @@ class Logs(ProgramTest):
         text = "node,start,end\nn1,01/02/2026,01/03/2026\n"
         self.assert_refused(["faults", self.write("log", text), "--fleet-size", 9], "--date-order")
         self.assertEqual(self.faults(text, "--date-order", "mdy")["span_s"], DAY)
-        self.assertEqual(self.faults(text + "n2,14/02/2026,15/02/2026\n")["span_s"], 28 * DAY)
+        self.assertEqual(self.faults(text + "n2,14/02/2026,15/02/2026\n")["span_s"], 13 * DAY)
+
+    def test_dates_with_no_time_of_day_show_no_bursts(self):
+        got = self.faults("node,start\n" + "".join(f"n{i},2026-01-{1 + i // 3:02}\n"
+                                                   for i in range(90)), "--until", "2026-01-30")
+        self.assertEqual((got["faults"], got["span_s"], got["bursts"]), (90, 30 * DAY, []))
+        case, = self.ask("goodput", "--history", "log", "--fleet-size", 10, "--replay", "--save", 0,
+                         "--restart", "1m", "--interval", "1ms")["cases"]
+        self.assertAlmostEqual(case["recovery_share"] * 1440, 3, delta=.2)
+
+    def test_a_late_repair_does_not_stretch_the_span(self):
+        self.assertEqual(self.faults(CLEAN.replace("01-04", "06-04"))["span_s"], 20 * DAY)
+
+    def test_a_row_may_name_many_nodes(self):
+        got = self.faults(CLEAN.replace("n2,", '"r[1-2]n[08-09,11],x",'))
+        self.assertEqual((got["faults"], got["peak_down"]), (10, 8))
 
     def test_open_repairs_are_censored(self):
         got = self.faults("node,start_days,end_days\na,0,1\nb,8,\nc,0,3\nd,0,10\n")["repair"]
@@ -77,10 +92,16 @@ class Logs(ProgramTest):
         self.assertEqual(got["left_out"],
                          [{"cause": "planned upgrade", "faults": 1, "why": "planned"}])
         self.assertEqual(self.faults(SACCTMGR, "--include", "*")["faults"], 4)
+        for reason in ("bad DIMM, replacement scheduled", "ECC errors, needs maintenance"):
+            self.assertEqual(self.faults(SACCTMGR.replace("planned upgrade", reason))["faults"], 4)
+        found = SACCTMGR + "c|n2|2026-01-06T00:00:00|2026-01-09T00:00:00|DOWN|Xid 79|root(0)\n"
+        self.assertEqual(self.faults(found)["faults"], 4)
 
     def test_sacct(self):
         got = self.ask("faults", "-", stdin=SACCT.encode())
         self.assertEqual((got["faults"], got["node_days"], got["repair"]), (1, 500, None))
+        got = self.ask("faults", self.write("log", SACCT), "log")
+        self.assertEqual((got["faults"], got["node_days"]), (1, 500))
         steps = "\n".join(SACCT.splitlines()[0:3:2])
         self.assert_refused(["faults", self.write("log", steps)], "-X")
 
@@ -112,6 +133,8 @@ class Logs(ProgramTest):
                 (CLEAN.replace("01-09", "13-09"), [], "log:2"),
                 (CLEAN.replace("2026-01-09", "2025-01-09"), [], "ends before it starts"),
                 ("node,start,end\nn1,4,5\n", [], "no unit"),
+                ("time_s,node,state\n1,n1,down\n2,n1,up\n", [], "event_type"),
+                ("node,start_s\nn[3-1],5\n", [], "not a list"),
                 ("node,cause\nn1,fan\n", [], "name it start")):
             self.assert_refused(["faults", self.write("log", text), "--fleet-size", 9, *flags],
                                 cause)

@@ -72,6 +72,14 @@ class Advice(ProgramTest):
         case, = self.cases("--gpus 1.21M --work 1m --interval 3h")
         self.assertTrue(case["finishes"])
 
+    def test_a_short_job_finds_spares_in_repair_and_pays_for_its_last_save(self):
+        endless, = self.cases("--gpus 16384 --repair 5d --spares 36")
+        short, = self.cases("--gpus 16384 --repair 5d --spares 36 --work 1d")
+        self.assertAlmostEqual(short["goodput"], endless["goodput"] - .02, delta=.02)
+        case, = self.cases("--gpus 16384 --work 2h --lag 20m --target 75% --spares unlimited",
+                           status=1)
+        self.assertGreater(case["goodput"], .75)
+
     def test_threads_do_not_change_the_answer(self):
         flags = "--gpus 50k --jobs 2 --replicas 4 --spares 30 --interval 1h --work 5d"
         self.assertEqual(self.cases(flags + " --threads 1"), self.cases(flags + " --threads 3"))
