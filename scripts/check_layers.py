@@ -6,9 +6,9 @@ import sys
 LAYERS = [
     ["base"],
     ["input", "solve", "report"],
-    ["fleet"],
+    ["fleet", "wiring"],
     ["import", "faults"],
-    ["capacity", "goodput"],
+    ["capacity", "goodput", "cxl"],
     ["cli"],
 ]
 LEVEL = {folder: level for level, folders in enumerate(LAYERS) for folder in folders}

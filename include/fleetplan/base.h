@@ -30,6 +30,12 @@ typedef struct {
     char message[1024];
 } fp_error;
 
+/* Told now and then how far a long search has come, from 0 to 1, on the thread that started it. */
+typedef struct {
+    void (*tell)(void *context, const char *stage, double share); /* or NULL */
+    void *context;
+} fp_progress;
+
 /* The version of the library that is running, such as "0.1.0". */
 FP_API const char *fp_version(void);
 

@@ -3,7 +3,9 @@
 #define FLEETPLAN_FLEETPLAN_H
 
 #include <fleetplan/base.h>
+#include <fleetplan/allocator.h>
 #include <fleetplan/capacity.h>
+#include <fleetplan/cxl.h>
 #include <fleetplan/fleet.h>
 #include <fleetplan/goodput.h>
 #include <fleetplan/report.h>

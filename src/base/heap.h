@@ -50,7 +50,9 @@ static inline void heap_raise(Heap *heap, size_t at, HeapItem item)
 static inline HeapItem heap_pop(Heap *heap)
 {
     HeapItem top = heap->items[0];
-    heap_raise(heap, 0, heap->items[--heap->count]);
+    heap->count--;
+    if (heap->count)
+        heap_raise(heap, 0, heap->items[heap->count]);
     return top;
 }
 

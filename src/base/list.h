@@ -37,6 +37,26 @@ enum {
 typedef LIST_OF(Id) Ids;
 typedef LIST_OF(const char *) Texts;
 
+/* Zeros, to be freed with g_free(). Never NULL. */
+#define NEW_ARRAY(Type, count) g_new0(Type, (size_t)(count) + 1)
+
+/* 0 to count - 1. */
+static inline Id *ids_in_order(Id count)
+{
+    Id *ids = NEW_ARRAY(Id, count);
+    for (Id i = 0; i < count; i++)
+        ids[i] = i;
+    return ids;
+}
+
+static inline Id *ids_all(Id count, Id value)
+{
+    Id *ids = NEW_ARRAY(Id, count);
+    for (Id i = 0; i < count; i++)
+        ids[i] = value;
+    return ids;
+}
+
 static inline GArray *ids_copy(Ids ids)
 {
     return g_array_append_vals(ARRAY_OF(Id), ids.items, (guint)ids.count);

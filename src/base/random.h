@@ -36,3 +36,12 @@ static inline double random_share(Random *random)
 {
     return (double)(random_next(random) >> 11) * 0x1p-53;
 }
+
+static inline void random_shuffle(Random *random, int32_t *items, int32_t count)
+{
+    for (int32_t i = count - 1; i > 0; i--) {
+        int32_t other = random_below(random, i + 1), item = items[i];
+        items[i] = items[other];
+        items[other] = item;
+    }
+}

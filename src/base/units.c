@@ -192,8 +192,9 @@ static bool read_clock(const char *text, double *seconds)
     static const double units[] = {DAY_SECONDS, HOUR_SECONDS, 60, 1};
     g_auto(GStrv) fields = g_strsplit_set(text, "-:", -1);
     *seconds = 0;
-    for (size_t i = 0, first = strchr(text, '-') ? 0 : 1; fields[i]; i++)
-        *seconds += g_ascii_strtod(fields[i], NULL) * units[first + i];
+    char **field = fields;
+    for (size_t i = strchr(text, '-') ? 0 : 1; i < G_N_ELEMENTS(units); i++)
+        *seconds += g_ascii_strtod(*field++, NULL) * units[i];
     return true;
 }
 
@@ -225,6 +226,24 @@ bool parse_duration(const char *text, double *seconds, fp_error *error)
         last_unit = unit;
     } while (*rest);
     return true;
+}
+
+bool parse_length(const char *text, double *metres, fp_error *error)
+{
+    Decimal decimal;
+    const char *rest = NULL;
+    if (!parse_magnitude(text, NUMBER_POINTS, &decimal, &rest, error) ||
+        !to_double(text, decimal, metres, error))
+        return false;
+    rest = skip_spaces(rest);
+    double unit = !*rest || text_equal(rest, "m") ? 1
+                  : text_equal(rest, "cm")        ? 0.01
+                  : text_equal(rest, "mm")        ? 0.001
+                  : text_equal(rest, "in")        ? 0.0254
+                  : text_equal(rest, "ft")        ? 0.3048
+                                                  : 0;
+    *metres *= unit;
+    return unit > 0 || fail(error, "\"%s\" is not a length; write it like 1.5m or 30cm", text);
 }
 
 char **parse_list(const char *text, double most, fp_error *error)
@@ -389,6 +408,11 @@ Formatted format_duration(double seconds)
         i++;
     double value = seconds / time_unit_named(units[i].name + 1);
     return format_fixed(value, three_digits(value), units[i].name);
+}
+
+Formatted format_length(double metres)
+{
+    return format_fixed(metres, 3, " m");
 }
 
 Formatted format_amount(Wide amount, Dimension dimension)

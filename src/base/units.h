@@ -58,6 +58,9 @@ double time_unit_named(const char *name);
 /* Such as "90s", "5min", "1h30m", "1:30:00", "12w" or "month", in seconds. */
 bool parse_duration(const char *text, double *seconds, fp_error *error);
 
+/* Such as "1.5m", "30cm" or "3ft", in metres, which a bare number is too. */
+bool parse_length(const char *text, double *metres, fp_error *error);
+
 /* The items of a comma list, to be freed. NULL for one that could be a single number of at most
  * `most`, as 4,096 could. */
 char **parse_list(const char *text, double most, fp_error *error);
@@ -83,3 +86,9 @@ Formatted format_share(double share);                      /* 67%, <1%, >99% */
 Formatted format_percent(double share);                    /* 87.6%, 4.73%, -0.60% */
 Formatted format_duration(double seconds);                 /* 45 s, 18.6 min, 5.79 y */
 Formatted format_amount(Wide amount, Dimension dimension); /* 1.5Gi, 0.25; rounded if long */
+Formatted format_length(double metres);                    /* 0.95 m */
+
+static inline Formatted format_bytes(double bytes)
+{
+    return format_amount((Wide)bytes, DIMENSION_BYTES);
+}

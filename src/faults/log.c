@@ -13,7 +13,9 @@ Log log_new(Pool *pool, Warnings *warnings)
                  .warnings = warnings,
                  .wanted = {-INFINITY, INFINITY},
                  .entries = ARRAY_OF(Entry),
-                 .spellings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                 .nodes = names_new(),
+                 .causes = names_new(),
+                 .domains = names_new(),
                  .possible = {true, true},
                  .attempts = pool_new(),
                  .jobs_seen = {INFINITY, -INFINITY}};
@@ -22,7 +24,9 @@ Log log_new(Pool *pool, Warnings *warnings)
 void log_clear(Log *log)
 {
     g_array_unref(log->entries);
-    g_hash_table_unref(log->spellings);
+    names_free(log->nodes);
+    names_free(log->causes);
+    names_free(log->domains);
     pool_free(log->attempts);
 }
 
@@ -42,22 +46,9 @@ bool log_set_format(Log *log, LogFormat format, fp_error *error)
     return true;
 }
 
-/* People type one name in several ways: "Bad DIMM", "bad dimm." */
-static const char *first_spelling(Log *log, char kind, const char *name)
+static const char *first_spelling(Log *log, Names *names, const char *name)
 {
-    if (!name)
-        return NULL;
-    g_autofree char *folded = text_fold(name);
-    g_auto(GStrv) words = g_strsplit_set(folded, " \t\r\n", -1);
-    g_autoptr(GString) key = g_string_new_len(&kind, 1);
-    for (char **word = words; *word; word++)
-        if (**word)
-            text_join(key, " ", "%s", *word);
-    if (g_str_has_suffix(key->str, "."))
-        g_string_truncate(key, key->len - 1);
-    if (!g_hash_table_contains(log->spellings, key->str))
-        g_hash_table_insert(log->spellings, g_strdup(key->str), (gpointer)name);
-    return g_hash_table_lookup(log->spellings, key->str);
+    return name ? pool_text(log->pool, names_at(names, names_add(names, name))) : NULL;
 }
 
 static bool add_one(Log *log, Entry entry, fp_error *error)
@@ -66,9 +57,9 @@ static bool add_one(Log *log, Entry entry, fp_error *error)
         return fail(error, "more entries than the limit of %s",
                     format_count(MOST_LOG_ENTRIES).text);
     entry.file = pool_text(log->pool, entry.file);
-    entry.fault.node = first_spelling(log, 'n', entry.fault.node);
-    entry.fault.cause = first_spelling(log, 'c', entry.fault.cause);
-    entry.fault.domain = first_spelling(log, 'd', entry.fault.domain);
+    entry.fault.node = first_spelling(log, log->nodes, entry.fault.node);
+    entry.fault.cause = first_spelling(log, log->causes, entry.fault.cause);
+    entry.fault.domain = first_spelling(log, log->domains, entry.fault.domain);
     log->timed |= !entry.start.day_only;
     APPEND(log->entries, entry);
     return true;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/moment.h"
+#include "base/names.h"
 #include "base/numeric.h"
 #include "base/pool.h"
 #include "base/warnings.h"
@@ -46,7 +47,7 @@ typedef struct {
     Range wanted; /* the times that the user asked for, infinite where they did not */
     LogFormat format;
     GArray *entries;
-    GHashTable *spellings; /* of each name, the first, by its folded form */
+    Names *nodes, *causes, *domains;
 
     /* What the times say about how they are written. */
     bool dated, undated, zoned, unzoned;

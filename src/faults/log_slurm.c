@@ -10,7 +10,7 @@
 static const char *plain_reason(Pool *pool, const char *reason)
 {
     const char *stamp = strrchr(reason, '['), *end = reason + strlen(reason);
-    if (stamp && strchr(stamp, '@') && end[-1] == ']')
+    if (stamp && strchr(stamp, '@') && g_str_has_suffix(stamp, "]"))
         end = stamp;
     g_autoptr(GString) plain = g_string_new(NULL);
     for (const char *p = reason; p < end;) {

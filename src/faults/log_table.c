@@ -5,53 +5,37 @@
 #include <math.h>
 #include <string.h>
 
-static const char *const FIELD_NAMES[FIELDS] = {
-    [FIELD_NODE] = "node nodename nodeid host hostname hostid server machine",
-    [FIELD_START] = "start starttime timestart startdate started startedat begin from since down "
-                    "downat failed failedat faultstart failuretime opened openedat",
-    [FIELD_DATE] = "date day",
-    [FIELD_TIME] = "time timestamp datetime eventtime when",
-    [FIELD_END] = "end endtime timeend enddate ended endedat until to up upat repaired repairedat "
-                  "resolved resolvedat fixed fixedat faultend closed closedat",
-    [FIELD_LENGTH] = "duration downtime repair repairtime",
-    [FIELD_CAUSE] = "cause rootcause reason faulttype failuretype type category",
-    [FIELD_DOMAIN] = "domain failuredomain rack",
-    [FIELD_EVENT] = "eventtype",
-    [FIELD_CLUSTER] = "cluster",
-    [FIELD_STATE] = "state",
-    [FIELD_JOB] = "jobid jobidraw",
-    [FIELD_JOB_NAME] = "jobname",
-    [FIELD_NODE_COUNT] = "nnodes allocnodes",
-    [FIELD_NODE_LIST] = "nodelist",
-    [FIELD_FAILED_NODE] = "failednode",
+static const FieldKind KINDS[FIELDS] = {
+    [FIELD_NODE] = {"node nodename nodeid host hostname hostid server machine"},
+    [FIELD_START] = {"start starttime timestart startdate started startedat begin from since down "
+                     "downat failed failedat faultstart failuretime opened openedat",
+                     HOLDS_TIME},
+    [FIELD_DATE] = {"date day", HOLDS_TIME},
+    [FIELD_TIME] = {"time timestamp datetime eventtime when", HOLDS_TIME},
+    [FIELD_END] = {"end endtime timeend enddate ended endedat until to up upat repaired repairedat "
+                   "resolved resolvedat fixed fixedat faultend closed closedat",
+                   HOLDS_TIME},
+    [FIELD_LENGTH] = {"duration downtime repair repairtime", HOLDS_TIME},
+    [FIELD_CAUSE] = {"cause rootcause reason faulttype failuretype type category", HOLDS_HINT},
+    [FIELD_DOMAIN] = {"domain failuredomain rack", HOLDS_HINT},
+    [FIELD_EVENT] = {"eventtype"},
+    [FIELD_CLUSTER] = {"cluster"},
+    [FIELD_STATE] = {"state", HOLDS_HINT},
+    [FIELD_JOB] = {"jobid jobidraw", HOLDS_HINT},
+    [FIELD_JOB_NAME] = {"jobname", HOLDS_HINT},
+    [FIELD_NODE_COUNT] = {"nnodes allocnodes", HOLDS_HINT},
+    [FIELD_NODE_LIST] = {"nodelist", HOLDS_HINT},
+    [FIELD_FAILED_NODE] = {"failednode", HOLDS_HINT},
 };
-
-/* A time's name may end with its unit, or with UTC. FIELDS if it is unknown. */
-static Field field_named(const char *title, double *unit)
-{
-    g_autofree char *name = text_squash(title);
-    *unit = 0;
-    for (Field field = 0; field < FIELDS; field++)
-        if (text_in(name, FIELD_NAMES[field]))
-            return field;
-    for (size_t cut = 1; cut < MIN(strlen(name), 16); cut++) {
-        g_autofree char *stem = g_strndup(name, cut);
-        *unit = time_unit_named(name + cut);
-        for (Field field = FIELD_START; field <= FIELD_LENGTH; field++)
-            if ((*unit > 0 || text_equal(name + cut, "utc")) && text_in(stem, FIELD_NAMES[field]))
-                return field;
-    }
-    return FIELDS;
-}
 
 static bool knows(const char *title)
 {
-    return field_named(title, &(double){0}) != FIELDS;
+    return fields_know(FIELD_KINDS(KINDS), title);
 }
 
-static bool has(const LogTable *table, Field field)
+static bool has(const LogTable *table, LogField field)
 {
-    return table->column[field] != NO_ID;
+    return field_exists(table->fields[field]);
 }
 
 static LogFormat format_of(const LogTable *table, const Row *header)
@@ -72,47 +56,21 @@ static LogFormat format_of(const LogTable *table, const Row *header)
 /* The start is in a column of that name, or else in `date`, in `time`, or split over both. */
 static bool find_start(LogTable *table, fp_error *error)
 {
-    Field from = has(table, FIELD_START)  ? FIELD_START
-                 : has(table, FIELD_TIME) ? FIELD_TIME
-                                          : FIELD_DATE;
-    table->column[FIELD_START] = table->column[from];
-    table->unit[FIELD_START] = table->unit[from];
+    LogField from = has(table, FIELD_START)  ? FIELD_START
+                    : has(table, FIELD_TIME) ? FIELD_TIME
+                                             : FIELD_DATE;
+    table->fields[FIELD_START] = table->fields[from];
     if (from == FIELD_DATE)
-        table->column[FIELD_DATE] = NO_ID;
+        table->fields[FIELD_DATE].column = NO_ID;
     return has(table, FIELD_START) ||
            fail(error, "no column says when a fault began; name it start");
-}
-
-static void warn_of_unused_columns(const LogTable *table, const Row *header)
-{
-    for (size_t c = 0; c < header->count; c++) {
-        bool used = !*header->cells[c];
-        for (Field field = 0; field <= FIELD_EVENT; field++)
-            used |= table->column[field] == (Id)c;
-        if (!used)
-            warn(table->log->warnings, NULL, "the column \"%s\" is ignored", header->cells[c]);
-    }
 }
 
 static bool on_header(void *context, const Row *header, fp_error *error)
 {
     LogTable *table = context;
-    for (Field field = 0; field < FIELDS; field++)
-        table->column[field] = NO_ID;
-    for (size_t c = 0; c < header->count; c++) {
-        double unit = 0;
-        Field field = field_named(header->cells[c], &unit);
-        if (field == FIELDS || (has(table, field) && field >= FIELD_CAUSE))
-            continue;
-        if (has(table, field) && text_equal(field_text(table, header, field), header->cells[c]))
-            return fail(error, "two columns are named \"%s\"; keep one", header->cells[c]);
-        if (has(table, field))
-            return fail(error, "the columns \"%s\" and \"%s\" mean the same; keep one",
-                        field_text(table, header, field), header->cells[c]);
-        table->column[field] = (Id)c;
-        table->unit[field] = unit;
-    }
-
+    if (!fields_find(FIELD_KINDS(KINDS), header, table->fields, error))
+        return false;
     LogFormat format = format_of(table, header);
     if (format == LOG_SACCT &&
         !(has(table, FIELD_START) && has(table, FIELD_END) && has(table, FIELD_NODE_COUNT)))
@@ -121,7 +79,7 @@ static bool on_header(void *context, const Row *header, fp_error *error)
     if (!find_start(table, error))
         return false;
     if (format != LOG_SACCT && format != LOG_SACCTMGR)
-        warn_of_unused_columns(table, header);
+        fields_warn_of_others(table->fields, FIELD_EVENT + 1, header, table->log->warnings);
     return log_set_format(table->log, format, error);
 }
 
@@ -129,47 +87,29 @@ static Id free_text_column(void *context)
 {
     const LogTable *table = context;
     LogFormat format = table->log->format;
-    return format == LOG_SACCTMGR ? table->column[FIELD_CAUSE]
-           : format == LOG_SACCT  ? table->column[FIELD_JOB_NAME]
+    return format == LOG_SACCTMGR ? table->fields[FIELD_CAUSE].column
+           : format == LOG_SACCT  ? table->fields[FIELD_JOB_NAME].column
                                   : NO_ID;
 }
 
-bool says_nothing(const char *text)
-{
-    g_autofree char *word = text_squash(text);
-    return !*word || text_in(word, "unknown none null nil na nan nat open ongoing noneassigned");
-}
-
-const char *field_name(const LogTable *table, const Row *row, Field field)
+const char *field_name(const LogTable *table, const Row *row, LogField field)
 {
     const char *text = field_text(table, row, field);
     return says_nothing(text) ? NULL : pool_text(table->log->pool, text);
 }
 
-bool field_moment(const LogTable *table, const Row *row, Field field, Moment *moment,
+bool field_moment(const LogTable *table, const Row *row, LogField field, Moment *moment,
                   fp_error *error)
 {
     const char *text = field_text(table, row, field);
-    g_autofree char *joined = NULL;
-    if (has(table, FIELD_DATE) && strcspn(text, ":") <= 2 && strchr(text, ':') &&
-        field == FIELD_START)
-        text = joined = g_strconcat(field_text(table, row, FIELD_DATE), " ", text, NULL);
+    bool is_clock = field == FIELD_START && has(table, FIELD_DATE) && strchr(text, ':') &&
+                    strcspn(text, ":") <= 2;
+    g_autofree char *whole = is_clock
+                                 ? g_strconcat(field_text(table, row, FIELD_DATE), " ", text, NULL)
+                                 : g_strdup(text);
     if (!*text)
         return fail(error, "it has no time");
-    return log_moment(table->log, text, table->unit[field], row->style, moment, error);
-}
-
-static bool read_length(const LogTable *table, const Row *row, double *length, fp_error *error)
-{
-    const char *text = field_text(table, row, FIELD_LENGTH);
-    double unit = table->unit[FIELD_LENGTH];
-    if (says_nothing(text))
-        return true;
-    if (unit <= 0 || text[strcspn(text, ":" G_CSET_a_2_z)])
-        return parse_duration(text, length, error);
-    bool ok = parse_number(text, row->style, length, error);
-    *length *= unit;
-    return ok;
+    return log_moment(table->log, whole, table->fields[field].seconds, row->style, moment, error);
 }
 
 bool read_outage(const LogTable *table, const Row *row, Entry *entry, fp_error *error)
@@ -181,8 +121,10 @@ bool read_outage(const LogTable *table, const Row *row, Entry *entry, fp_error *
                      .file = row->file,
                      .line = row->line};
     return field_moment(table, row, FIELD_START, &entry->start, error) &&
-           (entry->has_end ? field_moment(table, row, FIELD_END, &entry->end, error)
-                           : read_length(table, row, &entry->length, error));
+           (entry->has_end
+                ? field_moment(table, row, FIELD_END, &entry->end, error)
+                : says_nothing(field_text(table, row, FIELD_LENGTH)) ||
+                      field_duration(table->fields[FIELD_LENGTH], row, &entry->length, error));
 }
 
 /* Counting repairs as faults would double the rate. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "faults/log.h"
-#include "input/table.h"
+#include "input/fields.h"
 
 typedef enum {
     FIELD_NODE,
@@ -22,28 +22,24 @@ typedef enum {
     FIELD_NODE_LIST,
     FIELD_FAILED_NODE,
     FIELDS,
-} Field;
+} LogField;
 
 typedef struct {
     Log *log;
-    Id column[FIELDS];   /* or NO_ID */
-    double unit[FIELDS]; /* the seconds that the header names, or 0 */
+    Field fields[FIELDS];
     const char *cluster; /* the first one seen */
 } LogTable;
 
 /* "" if there is no such column. */
-static inline const char *field_text(const LogTable *table, const Row *row, Field field)
+static inline const char *field_text(const LogTable *table, const Row *row, LogField field)
 {
-    return table->column[field] == NO_ID ? "" : row->cells[table->column[field]];
+    return field_in(table->fields[field], row);
 }
 
-/* Whether a cell says that there is nothing to say: empty, "Unknown", "n/a" and the like. */
-bool says_nothing(const char *text);
-
 /* Interned, or NULL if it says nothing. */
-const char *field_name(const LogTable *table, const Row *row, Field field);
+const char *field_name(const LogTable *table, const Row *row, LogField field);
 
-bool field_moment(const LogTable *table, const Row *row, Field field, Moment *moment,
+bool field_moment(const LogTable *table, const Row *row, LogField field, Moment *moment,
                   fp_error *error);
 
 /* All but the fault's cause. */

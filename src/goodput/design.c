@@ -3,11 +3,6 @@
 /* Llama 3's training stopped 419 times in 54 days on 16,384 GPUs (arXiv 2407.21783). */
 static const double LLAMA_GPU_MTBF = 16384.0 * 54 * DAY_SECONDS / 419;
 
-static void default_to(double *setting, double value)
-{
-    *setting = is_given(*setting) ? *setting : value;
-}
-
 static bool check_needs(const Design *asked, fp_error *error)
 {
     bool peers = is_given(asked->peer_save), replicas = is_given(asked->replicas);

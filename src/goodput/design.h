@@ -2,9 +2,8 @@
  * double, so that one table can parse and sweep them all; one that was not given is NAN. */
 #pragma once
 
+#include "base/setting.h"
 #include "faults/faults.h"
-
-#include <math.h>
 
 /* Words that may stand in place of a number. */
 enum {
@@ -41,11 +40,6 @@ typedef struct {
 
 /* Fills in the defaults, and refuses settings that contradict one another. */
 bool design_complete(Design *design, fp_error *error);
-
-static inline bool is_given(double setting)
-{
-    return !isnan(setting);
-}
 
 static inline double node_count(const Design *design)
 {

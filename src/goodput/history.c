@@ -71,6 +71,7 @@ Incident history_next(HistoryStream *stream)
         ahead->time = given.time + random_exponential(&stream->random, stream->ziggurat) *
                                        design->mtbf / design->jobs;
     } else {
+        g_assert(stream->due.count);
         HeapItem due = stream->due.items[0];
         Lane *lane = &stream->lanes[due.value];
         *ahead = *lane->next++;

@@ -7,30 +7,6 @@ enum {
     MOST_CASES = 10000
 };
 
-typedef enum {
-    SETTING_COUNT,
-    SETTING_NUMBER,
-    SETTING_DURATION,
-    SETTING_SHARE,
-    SETTING_PRICE,
-} SettingType;
-
-typedef struct {
-    const char *name;
-    double value;
-} Word;
-
-typedef struct {
-    const char *name;  /* of its flag */
-    const char *key;   /* in JSON */
-    const char *title; /* of its column */
-    size_t offset;     /* in a Design */
-    SettingType type;
-    Range allowed;
-    const Word *words; /* up to an empty one, or NULL */
-} Setting;
-
-typedef LIST_OF(Setting) Settings;
 extern const Settings SETTINGS;
 
 #define IS_SETTING(setting, member) ((setting)->offset == offsetof(Design, member))
@@ -39,10 +15,6 @@ static inline double setting_in(const Setting *setting, const Design *design)
 {
     return G_STRUCT_MEMBER(double, design, setting->offset);
 }
-
-Formatted setting_text(const Setting *setting, double value);
-
-typedef LIST_OF(double) Numbers;
 
 /* A setting with several values. */
 typedef struct {

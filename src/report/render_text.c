@@ -33,7 +33,9 @@ static Formatted number_as_text(double number, ColumnType type)
     case COLUMN_DURATION:
         return format_duration(number);
     case COLUMN_BYTES:
-        return format_amount((Wide)number, DIMENSION_BYTES);
+        return format_bytes(number);
+    case COLUMN_LENGTH:
+        return format_length(number);
     default:
         return format_number(number);
     }

@@ -138,7 +138,7 @@ Block *report_table(Report *report, const char *key, const char *title, Columns 
     g_array_set_size(copy, (guint)columns.count);
     for (size_t c = 0; c < columns.count; c++) {
         Column *column = &g_array_index(copy, Column, c);
-        column->key = columns.items[c].key;
+        column->key = pool_text(report->pool, columns.items[c].key);
         column->title = pool_text(report->pool, columns.items[c].title);
         column->type = columns.items[c].type;
     }

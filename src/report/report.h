@@ -43,7 +43,8 @@ typedef enum {
     COLUMN_ROUGH,    /* an estimate, shown to three digits */
     COLUMN_DURATION, /* seconds */
     COLUMN_BYTES,
-    COLUMN_ALARM, /* text that marks its row, where there is any */
+    COLUMN_LENGTH, /* metres */
+    COLUMN_ALARM,  /* text that marks its row, where there is any */
 } ColumnType;
 
 /* Whatever has a key is for programs (JSON, CSV); whatever has a title is for people. */
@@ -68,16 +69,16 @@ typedef enum {
 
 typedef struct {
     BlockType type;
-    const char *key;   /* static */
-    char *text;        /* a sentence, or a table's title */
-    Columns columns;   /* their keys are static */
+    const char *key; /* static */
+    char *text;      /* a sentence, or a table's title */
+    Columns columns;
     GPtrArray *cells;  /* a field's one, or a table's row by row */
     size_t most_shown; /* rows that people see, or 0 for all */
 } Block;
 
 struct fp_report {
     GPtrArray *blocks;
-    Pool *pool;              /* of columns and their titles */
+    Pool *pool;              /* of columns, with their keys and titles */
     const Block *main_table; /* the one that CSV prints */
 };
 

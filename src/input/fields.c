@@ -1,0 +1,85 @@
+#include "input/fields.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+enum {
+    LONGEST_STEM = 24
+};
+
+static bool takes_suffix(FieldContent content, const char *suffix, Field *field)
+{
+    field->seconds = content == HOLDS_TIME ? time_unit_named(suffix) : 0;
+    field->bytes = content == HOLDS_BYTES ? unit_named(suffix, DIMENSION_BYTES) : NULL;
+    return field->seconds > 0 || field->bytes ||
+           (content == HOLDS_TIME && text_equal(suffix, "utc"));
+}
+
+static const FieldKind *kind_named(FieldKinds kinds, const char *title, Field *field)
+{
+    g_autofree char *name = text_squash(title);
+    FOR_EACH (kind, kinds)
+        if (text_in(name, kind->names))
+            return kind;
+    for (size_t cut = 1; cut < MIN(strlen(name), LONGEST_STEM); cut++) {
+        g_autofree char *stem = g_strndup(name, cut);
+        FOR_EACH (kind, kinds)
+            if (text_in(stem, kind->names) && takes_suffix(kind->content, name + cut, field))
+                return kind;
+    }
+    return NULL;
+}
+
+bool fields_know(FieldKinds kinds, const char *title)
+{
+    return kind_named(kinds, title, &(Field){0});
+}
+
+bool fields_find(FieldKinds kinds, const Row *header, Field *fields, fp_error *error)
+{
+    for (size_t i = 0; i < kinds.count; i++)
+        fields[i] = (Field){NO_ID};
+    for (size_t c = 0; c < header->count; c++) {
+        Field found = {(Id)c};
+        const FieldKind *kind = kind_named(kinds, header->cells[c], &found);
+        Field *field = kind ? &fields[kind - kinds.items] : NULL;
+        if (field && !field_exists(*field))
+            *field = found;
+        else if (field && kind->content != HOLDS_HINT)
+            return text_equal(field_in(*field, header), header->cells[c])
+                       ? fail(error, "two columns are named \"%s\"; keep one", header->cells[c])
+                       : fail(error, "the columns \"%s\" and \"%s\" mean the same; keep one",
+                              field_in(*field, header), header->cells[c]);
+    }
+    return true;
+}
+
+void fields_warn_of_others(const Field *fields, size_t count, const Row *header, Warnings *warnings)
+{
+    for (size_t c = 0; c < header->count; c++) {
+        bool used = !*header->cells[c];
+        for (size_t i = 0; i < count; i++)
+            used |= fields[i].column == (Id)c;
+        if (!used)
+            warn(warnings, NULL, "the column \"%s\" is ignored", header->cells[c]);
+    }
+}
+
+bool says_nothing(const char *text)
+{
+    if (g_ascii_isdigit(*text))
+        return false;
+    g_autofree char *word = text_squash(text);
+    return !*word || text_in(word, "unknown none null nil na nan nat open ongoing noneassigned");
+}
+
+bool field_duration(Field field, const Row *row, double *seconds, fp_error *error)
+{
+    const char *text = field_in(field, row);
+    if (field.seconds <= 0 || text[strcspn(text, ":" G_CSET_a_2_z)])
+        return parse_duration(text, seconds, error);
+    bool ok = parse_number(text, row->style, seconds, error);
+    *seconds *= field.seconds;
+    return ok;
+}

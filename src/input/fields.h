@@ -1,0 +1,53 @@
+/* Finds a table's columns under any of their usual names, with a unit behind the name or not. */
+#pragma once
+
+#include "base/units.h"
+#include "base/warnings.h"
+#include "input/table.h"
+
+typedef enum {
+    HOLDS_TEXT,
+    HOLDS_HINT, /* text that several columns may offer; the first is taken */
+    HOLDS_TIME,
+    HOLDS_BYTES,
+} FieldContent;
+
+typedef struct {
+    const char *names; /* squashed, and separated by spaces */
+    FieldContent content;
+} FieldKind;
+
+typedef LIST_OF(FieldKind) FieldKinds;
+#define FIELD_KINDS(array) ((FieldKinds){array, G_N_ELEMENTS(array)})
+
+typedef struct {
+    Id column;         /* or NO_ID */
+    double seconds;    /* that the header names, or 0 */
+    const Unit *bytes; /* the same, or NULL */
+} Field;
+
+bool fields_know(FieldKinds kinds, const char *title);
+
+/* Fills one field for each kind. */
+bool fields_find(FieldKinds kinds, const Row *header, Field *fields, fp_error *error);
+
+/* Of each column that none of these fields has. */
+void fields_warn_of_others(const Field *fields, size_t count, const Row *header,
+                           Warnings *warnings);
+
+static inline bool field_exists(Field field)
+{
+    return field.column != NO_ID;
+}
+
+/* "" if there is no such column. */
+static inline const char *field_in(Field field, const Row *row)
+{
+    return field_exists(field) ? row->cells[field.column] : "";
+}
+
+/* Whether a cell says that there is nothing to say: empty, "Unknown", "n/a" and the like. */
+bool says_nothing(const char *text);
+
+/* A duration, or a number in the column's unit. */
+bool field_duration(Field field, const Row *row, double *seconds, fp_error *error);
