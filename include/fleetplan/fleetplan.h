@@ -2,8 +2,8 @@
 #ifndef FLEETPLAN_FLEETPLAN_H
 #define FLEETPLAN_FLEETPLAN_H
 
-#include <fleetplan/base.h>
 #include <fleetplan/allocator.h>
+#include <fleetplan/base.h>
 #include <fleetplan/capacity.h>
 #include <fleetplan/cxl.h>
 #include <fleetplan/fleet.h>

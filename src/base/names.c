@@ -60,6 +60,14 @@ Id names_add(Names *names, const char *name)
     return names_count(names) - 1;
 }
 
+void names_add_numbers(Names *names, Id count)
+{
+    for (Id i = 0; i < count; i++) {
+        g_autofree char *name = g_strdup_printf("%d", i);
+        names_add(names, name);
+    }
+}
+
 const char *names_at(const Names *names, Id number)
 {
     return names->spellings->pdata[number];

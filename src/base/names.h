@@ -11,6 +11,7 @@ void names_free(Names *names);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Names, names_free)
 
 Id names_add(Names *names, const char *name);
+void names_add_numbers(Names *names, Id count);      /* "0", "1" and so on */
 Id names_find(const Names *names, const char *name); /* or NO_ID */
 const char *names_at(const Names *names, Id number);
 Id names_count(const Names *names);

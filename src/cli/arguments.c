@@ -6,12 +6,13 @@
 #include "base/units.h"
 
 typedef struct {
-    const Flag *flag;
+    const Flag *flag, *list;
     gboolean is_set;
     char **values;
 } Given;
 
 struct Arguments {
+    const Command *command;
     GPtrArray *given;
     char **operands;
 };
@@ -28,7 +29,7 @@ static GArray *make_entries(const Command *command, Arguments *arguments)
     GArray *entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
     for (const Flag *const *list = command->flags; *list; list++) {
         for (const Flag *flag = *list; flag->name; flag++) {
-            Given *given = g_memdup2(&(Given){.flag = flag}, sizeof *given);
+            Given *given = g_memdup2(&(Given){flag, *list}, sizeof *given);
             g_ptr_array_add(arguments->given, given);
             APPEND(entries,
                    (GOptionEntry){flag->name, flag->letter, 0,
@@ -55,6 +56,7 @@ static bool check_repeats(const Arguments *arguments, fp_error *error)
 Arguments *arguments_parse(const Command *command, char **argv, fp_error *error)
 {
     g_autoptr(Arguments) arguments = g_new0(Arguments, 1);
+    arguments->command = command;
     arguments->given = g_ptr_array_new_with_free_func(given_free);
     g_autoptr(GArray) entries = make_entries(command, arguments);
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
@@ -86,6 +88,27 @@ static const Given *find(const Arguments *arguments, const char *name)
         if (text_equal(((const Given *)arguments->given->pdata[i])->flag->name, name))
             return arguments->given->pdata[i];
     g_assert_not_reached();
+}
+
+const Command *arguments_command(const Arguments *arguments)
+{
+    return arguments->command;
+}
+
+GStrv arguments_as_settings(const Arguments *arguments, const Flag *const *left_out)
+{
+    g_autoptr(GStrvBuilder) settings = g_strv_builder_new();
+    for (guint i = 0; i < arguments->given->len; i++) {
+        const Given *given = arguments->given->pdata[i];
+        bool wanted = given->values || given->is_set;
+        for (const Flag *const *list = left_out; *list; list++)
+            wanted &= *list != given->list;
+        g_autofree char *setting =
+            g_strconcat(given->flag->name, "=", given->values ? given->values[0] : "yes", NULL);
+        if (wanted)
+            g_strv_builder_add(settings, setting);
+    }
+    return g_strv_builder_end(settings);
 }
 
 const char *const *arguments_operands(const Arguments *arguments)

@@ -35,14 +35,20 @@ typedef struct {
 } Command;
 
 extern const Command FIT_COMMAND, MOVES_COMMAND, BUY_COMMAND, GOODPUT_COMMAND, FAULTS_COMMAND;
+extern const Command CXL_COMMANDS[]; /* up to an empty one */
 
 extern const Flag OUTPUT_FLAGS[], FLEET_FLAGS[], SEARCH_FLAGS[], SCENARIO_FLAGS[], MOVE_FLAGS[],
-    LOG_FLAGS[];
+    LOG_FLAGS[], CHANCE_FLAGS[];
 
 /* Prints the help and exits if it is asked for. */
 Arguments *arguments_parse(const Command *command, char **argv, fp_error *error);
 void arguments_free(Arguments *arguments);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Arguments, arguments_free)
+
+const Command *arguments_command(const Arguments *arguments);
+
+/* "name=value" for each flag that was given, but for those of some lists. A switch says yes. */
+GStrv arguments_as_settings(const Arguments *arguments, const Flag *const *left_out);
 
 /* Lists end with NULL. What was not given is NULL, or false. */
 const char *const *arguments_operands(const Arguments *arguments);
@@ -69,6 +75,12 @@ bool cli_load_faults(const Arguments *arguments, const char *const *logs, fp_fau
                      fp_error *error);
 
 void cli_warn(const char *warning);
+
+/* A line on standard error, if that is a terminal. */
+fp_progress cli_progress(void);
+
+/* From CHANCE_FLAGS. */
+bool cli_chance(const Arguments *arguments, uint64_t *seed, int64_t *threads, fp_error *error);
 
 /* From SEARCH_FLAGS. */
 bool cli_search(const Arguments *arguments, double *effort, uint64_t *seed, int64_t *threads,

@@ -30,6 +30,12 @@ const Flag SEARCH_FLAGS[] = {
     {0},
 };
 
+const Flag CHANCE_FLAGS[] = {
+    {"seed", 0, "N", "Seed of whatever is random (default 1)"},
+    {"threads", 0, "N", "Threads (default: every core); the result is the same"},
+    {0},
+};
+
 const Flag SCENARIO_FLAGS[] = {
     {"growth", 0, "[CLASSES=]RATE", "Grow demand by 30%, or by 5%/month", true},
     {"horizon", 0, "DURATION", "How far growth by the month runs (default 1y)"},
@@ -92,12 +98,31 @@ bool cli_load_fleet(const Arguments *arguments, const char *const *catalogs, fp_
     return true;
 }
 
+static void show_progress(G_GNUC_UNUSED void *context, const char *stage, double share)
+{
+    if (share < 1)
+        (void)fprintf(stderr, "\r\033[K%s: %.0f%%", stage, 100 * share);
+    else
+        (void)fputs("\r\033[K", stderr);
+}
+
+fp_progress cli_progress(void)
+{
+    bool watched = isatty(STDERR_FILENO) && !text_equal(g_getenv("TERM"), "dumb");
+    return (fp_progress){watched ? show_progress : NULL};
+}
+
+bool cli_chance(const Arguments *arguments, uint64_t *seed, int64_t *threads, fp_error *error)
+{
+    return argument_count(arguments, "seed", (int64_t *)seed, error) &&
+           argument_count(arguments, "threads", threads, error);
+}
+
 bool cli_search(const Arguments *arguments, double *effort, uint64_t *seed, int64_t *threads,
                 fp_error *error)
 {
     return argument_number(arguments, "effort", effort, error) &&
-           argument_count(arguments, "seed", (int64_t *)seed, error) &&
-           argument_count(arguments, "threads", threads, error);
+           cli_chance(arguments, seed, threads, error);
 }
 
 bool cli_rows(const Arguments *arguments, int64_t *top, fp_error *error)

@@ -36,39 +36,22 @@ static const Flag SETTING_FLAGS[] = {
 static const Flag FLAGS[] = {
     {"simulate", 0, NULL, "Simulate even where there is a closed form"},
     {"runs", 0, "N", "Runs to simulate"},
-    {"seed", 0, "N", "Seed of the simulation (default 1)"},
-    {"threads", 0, "N", "Threads to use (default: every core)"},
     {"history", 0, "LOG", "Take failures and repairs from a log; see fleetplan faults", true},
     {"replay", 0, NULL, "Replay the log as it happened, and do not resample it"},
     {0},
 };
 
-static GStrv read_settings(const Arguments *arguments)
-{
-    g_autoptr(GStrvBuilder) settings = g_strv_builder_new();
-    for (const Flag *flag = SETTING_FLAGS; flag->name; flag++) {
-        const char *value = argument_text(arguments, flag->name);
-        g_autofree char *setting = g_strconcat(flag->name, "=", value, NULL);
-        if (value)
-            g_strv_builder_add(settings, setting);
-    }
-    return g_strv_builder_end(settings);
-}
-
 static bool read_options(const Arguments *arguments, fp_goodput_options *options, fp_error *error)
 {
-    int64_t seed = (int64_t)options->seed;
     if (arguments_operands(arguments))
         return fail(error,
                     "\"%s\" belongs to no flag; write lists with no spaces, and a fault log "
                     "after --history",
                     *arguments_operands(arguments));
     if (!argument_count(arguments, "runs", &options->runs, error) ||
-        !argument_count(arguments, "seed", &seed, error) ||
-        !argument_count(arguments, "threads", &options->threads, error) ||
+        !cli_chance(arguments, &options->seed, &options->threads, error) ||
         !cli_rows(arguments, &options->top, error))
         return false;
-    options->seed = (uint64_t)seed;
     options->simulate = argument_switch(arguments, "simulate");
     options->replay = argument_switch(arguments, "replay");
     return options->runs || !argument_text(arguments, "runs") ||
@@ -88,7 +71,8 @@ static bool read_history(const Arguments *arguments, fp_faults **history, fp_err
 
 static bool run(const Arguments *arguments, fp_report **report, ExitStatus *status, fp_error *error)
 {
-    g_auto(GStrv) settings = read_settings(arguments);
+    g_auto(GStrv) settings = arguments_as_settings(
+        arguments, (const Flag *const[]){FLAGS, LOG_FLAGS, CHANCE_FLAGS, OUTPUT_FLAGS, NULL});
     fp_goodput_options options = FP_GOODPUT_OPTIONS_INIT;
     fp_faults *history = NULL;
     fp_goodput *goodput = NULL;
@@ -116,6 +100,7 @@ const Command GOODPUT_COMMAND = {
         "  fleetplan goodput --gpus 16384,100k,1.21M --save 5m,1m,10s\n"
         "  fleetplan goodput --gpus 16384 --save 30s --peer-save 2s --target 95%\n"
         "  fleetplan goodput --history faults.csv --fleet-size 400 --gpus 16384 --spares auto",
-    .flags = (const Flag *const[]){SETTING_FLAGS, FLAGS, LOG_FLAGS, OUTPUT_FLAGS, NULL},
+    .flags =
+        (const Flag *const[]){SETTING_FLAGS, FLAGS, LOG_FLAGS, CHANCE_FLAGS, OUTPUT_FLAGS, NULL},
     .run = run,
 };

@@ -8,25 +8,40 @@
 static const Command *const COMMANDS[] = {&FIT_COMMAND, &MOVES_COMMAND, &BUY_COMMAND,
                                           &GOODPUT_COMMAND, &FAULTS_COMMAND};
 
-static void print_usage(FILE *stream)
+/* NULL past the last. */
+static const Command *command_at(size_t index)
+{
+    size_t plain = G_N_ELEMENTS(COMMANDS);
+    const Command *command = index < plain ? COMMANDS[index] : &CXL_COMMANDS[index - plain];
+    return command->name ? command : NULL;
+}
+
+/* Of the commands whose names begin with `group`. */
+static void print_usage(FILE *stream, const char *group)
 {
     g_autoptr(GString) text =
         g_string_new("fleetplan says what a compute fleet can really deliver.\n\n"
                      "Usage: fleetplan COMMAND [OPTION...]\n\n");
-    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
-        g_string_append_printf(text, "  %-8s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
-    g_string_append(text, "\nExample:\n  kubectl get nodes,pods -A -o json | fleetplan fit -\n\n"
-                          "fleetplan COMMAND --help lists a command's options.\n");
+    for (size_t i = 0; command_at(i); i++)
+        if (g_str_has_prefix(command_at(i)->name, group))
+            g_string_append_printf(text, "  %-12s %s\n", command_at(i)->name,
+                                   command_at(i)->summary);
+    g_string_append_printf(
+        text, "\nExample:\n  %s\n\nfleetplan COMMAND --help lists a command's options.\n",
+        *group ? "fleetplan cxl study --servers 96 --trace vms.csv"
+               : "kubectl get nodes,pods -A -o json | fleetplan fit -");
     (void)fputs(text->str, stream);
 }
 
-static bool run(char **argv, ExitStatus *status, fp_error *error)
+/* `argv` begins with the last word of the command's name. */
+static bool run(const char *group, char **argv, ExitStatus *status, fp_error *error)
 {
+    g_autofree char *name = g_strconcat(group, argv[0], NULL);
     const Command *command = NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
-        command = text_equal(argv[0], COMMANDS[i]->name) ? COMMANDS[i] : command;
+    for (size_t i = 0; command_at(i); i++)
+        command = text_equal(name, command_at(i)->name) ? command_at(i) : command;
     if (!command)
-        return fail(error, "there is no command \"%s\"; see fleetplan --help", argv[0]);
+        return fail(error, "there is no command \"%s\"; see fleetplan --help", name);
 
     g_autoptr(Arguments) arguments = arguments_parse(command, argv, error);
     fp_format format = FP_FORMAT_TABLE;
@@ -42,9 +57,11 @@ int main(int argc, char **argv)
 {
     /* Only so that GLib's help is in the terminal's encoding: numbers never follow the locale. */
     (void)setlocale(LC_CTYPE, "");
-    if (argc < 2 || text_in(argv[1], "--help -h help")) {
-        print_usage(argc < 2 ? stderr : stdout);
-        return argc < 2 ? FP_ERROR_INPUT : EXIT_ANSWERED;
+    const char *group = argc > 1 && text_equal(argv[1], "cxl") ? "cxl " : "";
+    char **words = argv + MIN(argc, *group ? 2 : 1);
+    if (!*words || text_in(*words, "--help -h help")) {
+        print_usage(*words ? stdout : stderr, group);
+        return *words ? EXIT_ANSWERED : FP_ERROR_INPUT;
     }
     if (text_in(argv[1], "--version version")) {
         printf("fleetplan %s\n", fp_version());
@@ -53,7 +70,7 @@ int main(int argc, char **argv)
 
     ExitStatus status = EXIT_ANSWERED;
     fp_error error;
-    if (run(argv + 1, &status, &error))
+    if (run(group, words, &status, &error))
         return (int)status;
     (void)fprintf(stderr, "fleetplan: %s\n", error.message);
     return (int)error.status;

@@ -79,7 +79,7 @@ static bool on_header(void *context, const Row *header, fp_error *error)
     if (!find_start(table, error))
         return false;
     if (format != LOG_SACCT && format != LOG_SACCTMGR)
-        fields_warn_of_others(table->fields, FIELD_EVENT + 1, header, table->log->warnings);
+        fields_warn_of_unknown((FieldKinds){KINDS, FIELD_EVENT + 1}, header, table->log->warnings);
     return log_set_format(table->log, format, error);
 }
 

@@ -55,15 +55,11 @@ bool fields_find(FieldKinds kinds, const Row *header, Field *fields, fp_error *e
     return true;
 }
 
-void fields_warn_of_others(const Field *fields, size_t count, const Row *header, Warnings *warnings)
+void fields_warn_of_unknown(FieldKinds kinds, const Row *header, Warnings *warnings)
 {
-    for (size_t c = 0; c < header->count; c++) {
-        bool used = !*header->cells[c];
-        for (size_t i = 0; i < count; i++)
-            used |= fields[i].column == (Id)c;
-        if (!used)
+    for (size_t c = 0; c < header->count; c++)
+        if (*header->cells[c] && !fields_know(kinds, header->cells[c]))
             warn(warnings, NULL, "the column \"%s\" is ignored", header->cells[c]);
-    }
 }
 
 bool says_nothing(const char *text)

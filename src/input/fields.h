@@ -31,9 +31,7 @@ bool fields_know(FieldKinds kinds, const char *title);
 /* Fills one field for each kind. */
 bool fields_find(FieldKinds kinds, const Row *header, Field *fields, fp_error *error);
 
-/* Of each column that none of these fields has. */
-void fields_warn_of_others(const Field *fields, size_t count, const Row *header,
-                           Warnings *warnings);
+void fields_warn_of_unknown(FieldKinds kinds, const Row *header, Warnings *warnings);
 
 static inline bool field_exists(Field field)
 {

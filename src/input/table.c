@@ -206,6 +206,12 @@ static void take_row(Splitter *splitter)
 static bool read_rows(Source *source, Reader *reader, fp_error *error)
 {
     g_auto(Splitter) splitter = splitter_new(reader->layout.separator, take_row, reader);
+    if (reader->visitor->implied_header) {
+        const char *header = reader->visitor->implied_header;
+        splitter.line = splitter.row_line = 0;
+        csv_parse(&splitter.parser, header, strlen(header), on_cell, on_row_end, &splitter);
+        csv_parse(&splitter.parser, "\n", 1, on_cell, on_row_end, &splitter);
+    }
     for (Chunk chunk = {.length = 1}; chunk.length && !splitter.stopped;) {
         if (!source_read(source, &chunk, error))
             return false;
@@ -237,7 +243,7 @@ bool table_read_from(Source *source, const TableVisitor *visitor, fp_error *erro
     if (!source_peek(source, &start, error))
         return false;
     Reader reader = {visitor,
-                     find_header(start, visitor),
+                     visitor->implied_header ? (Layout){',', 0, 1} : find_header(start, visitor),
                      source_name(source),
                      .free_text = NO_ID,
                      .starts_quoted = start.length && *start.bytes == '"',

@@ -25,6 +25,8 @@ typedef struct {
     /* Optional. Slurm separates with | and never quotes. Asked after such a header, this gives the
      * column whose text may hold quotes and further separators, or NO_ID for ordinary CSV. */
     Id (*free_text_column)(void *context);
+    /* Optional. The file is comma-separated and has no header, and this stands in for one. */
+    const char *implied_header;
 } TableVisitor;
 
 bool table_read(const char *path, const TableVisitor *visitor, fp_error *error);

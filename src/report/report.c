@@ -91,19 +91,28 @@ static void block_free(gpointer data)
 
 Report *report_new(void)
 {
-    Report *report = g_new0(Report, 1);
+    Report *report = g_atomic_rc_box_new0(Report);
     report->blocks = g_ptr_array_new_with_free_func(block_free);
     report->pool = pool_new();
     return report;
 }
 
-void fp_report_free(fp_report *report)
+Report *report_share(Report *report)
 {
-    if (!report)
-        return;
+    return g_atomic_rc_box_acquire(report);
+}
+
+static void report_clear(gpointer data)
+{
+    Report *report = data;
     g_ptr_array_unref(report->blocks);
     pool_free(report->pool);
-    g_free(report);
+}
+
+void fp_report_free(fp_report *report)
+{
+    if (report)
+        g_atomic_rc_box_release_full(report, report_clear);
 }
 
 static Block *add_block(Report *report, Block block)
@@ -147,6 +156,15 @@ Block *report_table(Report *report, const char *key, const char *title, Columns 
     if (key && !report->main_table)
         report->main_table = table;
     return table;
+}
+
+void report_print_as_csv(Report *report, const char *key)
+{
+    for (guint i = 0; i < report->blocks->len; i++) {
+        const Block *block = report->blocks->pdata[i];
+        if (block->type == BLOCK_TABLE && text_equal(block->key, key))
+            report->main_table = block;
+    }
 }
 
 Block *report_chart(Report *report, const char *title, Columns columns)

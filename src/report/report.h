@@ -85,6 +85,9 @@ struct fp_report {
 Report *report_new(void);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, fp_report_free)
 
+/* Another owner of a finished report, who frees it too. */
+Report *report_share(Report *report);
+
 void report_say(Report *report, BlockType type, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void report_field(Report *report, const char *key, Cell value);
 
@@ -93,6 +96,9 @@ void report_warnings(Report *report, const GPtrArray *lines);
 
 /* A title of "" shows the table with no heading. The first with a key is the main table. */
 Block *report_table(Report *report, const char *key, const char *title, Columns columns);
+
+/* Makes the table with this key the main one. */
+void report_print_as_csv(Report *report, const char *key);
 
 enum {
     MOST_SERIES = 6

@@ -1,0 +1,18 @@
+/* The allocator as the rest of the library sees it: on any graph, and with a size that can grow. */
+#pragma once
+
+#include <fleetplan/allocator.h>
+
+#include "wiring/graph.h"
+
+typedef struct fp_allocator Allocator;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Allocator, fp_allocator_free)
+
+Allocator *allocator_new(const Graph *graph, fp_allocator_options options);
+void allocator_resize(Allocator *allocator, int64_t mpd_bytes);
+
+/* What fp_allocator_drain() would return. */
+bool allocator_could_drain(Allocator *allocator, Id mpd);
+
+/* The most bytes that any MPD has held. */
+int64_t allocator_peak(const Allocator *allocator);

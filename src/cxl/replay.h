@@ -1,0 +1,44 @@
+/* Plays a trace to an allocator, and counts what comes of it. */
+#pragma once
+
+#include "cxl/allocator.h"
+#include "cxl/limit.h"
+
+typedef struct {
+    bool rebalances;
+    int64_t size; /* of an MPD, or 0 for no limit */
+    int64_t chunk;
+} Policy;
+
+typedef struct {
+    int64_t peak;            /* of any MPD */
+    double allocated, moved; /* bytes */
+    int64_t refused;
+    int64_t refused_with_room; /* elsewhere in the pod */
+} Outcome;
+
+typedef struct {
+    Vm vm;
+    fp_move move;
+} VmMove;
+
+typedef struct {
+    const Deployment *deployment;
+    Policy policy;
+    Allocator *allocator;
+    SpoolReader reader;
+    const Vm *next;
+    Id *allocation_of; /* each slot */
+    Vm *vm_of;         /* each allocation; one that is released has no bytes */
+    Id slots;
+    int64_t *pod_loads;
+    GArray *moves; /* if not NULL, it gets each VmMove */
+    Outcome outcome;
+} Replay;
+
+Replay *replay_new(const Trace *trace, const Deployment *deployment, Policy policy);
+void replay_free(Replay *replay);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Replay, replay_free)
+
+/* Plays all that happens up to and at this time. */
+Outcome replay_until(Replay *replay, double time);

@@ -1,0 +1,37 @@
+/* The settings of every cxl command. A number that was not given has its default, or NAN. */
+#pragma once
+
+#include "base/pool.h"
+#include "base/setting.h"
+
+typedef enum {
+    PLACE_RANDOM,
+    PLACE_EMPTIEST,
+    PLACE_BEST_FIT,
+} PlaceRule;
+
+typedef struct {
+    Numbers servers, kinds;
+    double server_ports, mpd_ports, island_size, effort;
+    const char *node_shape, *against;
+
+    double rows, row_height, servers_per_row, mpds_per_row, cable_base, max_cable;
+    Numbers cable_lengths;
+    double mpd_price, cable_price, metre_price;
+
+    const char *trace, *slowdowns;
+    double rebalances, place, hosts, host_memory, pooled, tolerance, splits_vms;
+    double chunk, mpd_size, size_step, balanced, shuffles, reserve;
+    Numbers failed_links, correlations;
+    const char *lose_link, *lose_mpd, *drain, *empty_host, *at;
+    double pod;
+
+    double one_hop, two_hops, switch_rpc, rdma_rpc;
+    double read_rate, write_rate, server_rate, gather_size, active, draws;
+
+    double memory_saving, cxl_cost, baseline_cxl_cost, server_price, dram_share;
+    double expander_cost, switch_cost, switch_saving;
+} Request;
+
+/* Texts and lists are the pool's. */
+bool request_parse(Request *request, const char *const *settings, Pool *pool, fp_error *error);

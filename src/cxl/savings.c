@@ -1,0 +1,61 @@
+#include "cxl/savings.h"
+
+static int64_t in_replay(double real_bytes, double scale, int64_t otherwise)
+{
+    return is_given(real_bytes) ? MAX(1, llround(fmin(real_bytes / scale, 0x1p58))) : otherwise;
+}
+
+static bool size_hosts(const Scenario *scenario, Savings *savings, fp_error *error)
+{
+    const Trace *trace = scenario->trace;
+    Sizes sizes = {names_count(trace->hosts), savings->deployment.graph->mpds,
+                   scenario->host_memory},
+          own = sizes;
+    default_to(&sizes.baseline, highest_host_peak(trace));
+    own.baseline = sum_of_host_peaks(trace) / own.hosts;
+    g_autoptr(Trace) local =
+        scenario->splits_vms ? trace_part(trace, scenario->pooled, false, error) : NULL;
+    sizes.local = local ? highest_host_peak(local) : (1 - savings->scale) * sizes.baseline;
+    own.local = local ? sum_of_host_peaks(local) / own.hosts : (1 - savings->scale) * own.baseline;
+    savings->sizes = sizes;
+    savings->own_peaks = own;
+    return local || !scenario->splits_vms;
+}
+
+bool find_savings(const Scenario *scenario, Savings *savings, fp_error *error)
+{
+    *savings = (Savings){.replayed = scenario->trace,
+                         .deployment = deploy(scenario->wiring, scenario->trace, scenario->draw),
+                         .scale = scenario->splits_vms ? 1 : scenario->pooled.share};
+    if (scenario->splits_vms)
+        savings->replayed = savings->pooled_part =
+            trace_part(scenario->trace, scenario->pooled, true, error);
+    if (!savings->replayed || !size_hosts(scenario, savings, error))
+        return false;
+
+    int64_t chunk = in_replay(scenario->chunk, savings->scale, 1);
+    if ((Wide)chunk * scenario->trace->slots > MOST_AMOUNT / 4)
+        return fail(error, "--chunk is far too large for this trace");
+    savings->limit = find_limit(savings->replayed, &savings->deployment, chunk, false);
+    int64_t size = scenario->rebalances ? savings->limit.bytes : 0;
+    if (is_given(scenario->mpd_size) && is_given(scenario->chunk))
+        size = MAX(
+            1, chunk * (int64_t)fmin(scenario->mpd_size / scenario->chunk, 0x1p58 / (double)chunk));
+    else
+        size = in_replay(scenario->mpd_size, savings->scale, size);
+    savings->policy = (Policy){scenario->rebalances, size, chunk};
+
+    g_autoptr(Replay) replay = replay_new(savings->replayed, &savings->deployment, savings->policy);
+    savings->outcome = replay_until(replay, INFINITY);
+    savings->sizes = sizes_for(savings, savings->outcome.peak);
+    savings->sizes.mpd = is_given(scenario->mpd_size) ? scenario->mpd_size : savings->sizes.mpd;
+    savings->own_peaks.mpd = savings->sizes.mpd;
+    return spool_check(savings->replayed->events, error);
+}
+
+void savings_clear(Savings *savings)
+{
+    trace_free(savings->pooled_part);
+    deployment_clear(&savings->deployment);
+    limit_clear(&savings->limit);
+}

@@ -1,0 +1,52 @@
+/* From a replay to the memory that has to be bought. */
+#pragma once
+
+#include "cxl/replay.h"
+
+typedef struct {
+    const Wiring *wiring;
+    const Trace *trace;
+    Draw draw;
+    VmChoice pooled; /* its share is of every VM's bytes, unless VMs are split */
+    bool splits_vms, rebalances;
+    double host_memory, mpd_size, chunk; /* or NAN */
+} Scenario;
+
+/* Bytes to buy. */
+typedef struct {
+    double hosts, mpds;
+    double baseline; /* for each host, with no CXL */
+    double local;    /* for each host, with it */
+    double mpd;
+} Sizes;
+
+static inline double saving_of(Sizes sizes)
+{
+    return 1 -
+           (sizes.hosts * sizes.local + sizes.mpds * sizes.mpd) / (sizes.hosts * sizes.baseline);
+}
+
+/* Where bytes are split, the replay is of all of them, and `scale` of each is really pooled. */
+typedef struct {
+    Trace *pooled_part; /* where VMs are split */
+    const Trace *replayed;
+    Deployment deployment;
+    Policy policy;
+    double scale;
+    Limit limit;
+    Outcome outcome;
+    Sizes sizes;
+    Sizes own_peaks; /* means, where each host is sized for its own */
+} Savings;
+
+bool find_savings(const Scenario *scenario, Savings *savings, fp_error *error);
+void savings_clear(Savings *savings);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Savings, savings_clear)
+
+/* With MPDs for so many of the replay's bytes. */
+static inline Sizes sizes_for(const Savings *savings, int64_t replayed_bytes)
+{
+    Sizes sizes = savings->sizes;
+    sizes.mpd = replayed_bytes == INT64_MAX ? INFINITY : savings->scale * (double)replayed_bytes;
+    return sizes;
+}

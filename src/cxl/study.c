@@ -1,0 +1,83 @@
+/* cxl study: the whole chain, and a verdict that does not rest on one way of counting. */
+#include "base/text.h"
+#include "cxl/cost.h"
+#include "cxl/layout.h"
+#include "cxl/traffic.h"
+
+static const char *verdict_of(const double *net)
+{
+    return net[BALANCED] > 0 ? "pays" : net[AS_ASKED] > 0 ? "does_not_hold" : "does_not_pay";
+}
+
+static void say_verdict(Cxl *cxl, const double *net)
+{
+    const char *opening = net[BALANCED] > 0 ? "Pooling pays, and that holds"
+                          : net[AS_ASKED] > 0
+                              ? "Pooling seems to pay, but that does not hold"
+                              : "Pooling does not pay, neither as the VMs are placed nor";
+    report_say(cxl->report, BLOCK_HEADLINE,
+               "%s against balanced placement with no CXL. Net of its cost, it saves %s of a "
+               "server's price there, and %s as the VMs are placed.",
+               opening, format_percent(net[BALANCED]).text, format_percent(net[AS_ASKED]).text);
+}
+
+static void say_sign_changes(Cxl *cxl, const Scenario *scenario, const Accounts *accounts,
+                             const double *net)
+{
+    bool pays = net[BALANCED] > 0;
+    g_autoptr(GString) others = g_string_new(NULL);
+    for (Accounting a = 0; a < ACCOUNTINGS; a++)
+        if (accounts->wanted[a] && (net[a] > 0) != pays)
+            text_join(others, "; ", "%s", accounting_name(a, scenario));
+    report_field(cxl->report, "verdict", cell_text(verdict_of(net)));
+    report_field(cxl->report, "sign_depends_on_accounting", cell_flag(others->len));
+    if (others->len)
+        report_say(cxl->report, BLOCK_HEADLINE,
+                   "Verdict: it %s, but the sign depends on how you count. It %s: %s.",
+                   pays ? "pays" : "does not pay", pays ? "loses" : "gains", others->str);
+    else
+        report_say(cxl->report, BLOCK_HEADLINE, "Verdict: it %s, in every way of counting above.",
+                   pays ? "pays" : "does not pay");
+}
+
+bool run_study(Cxl *cxl, fp_error *error)
+{
+    g_auto(Demand) demand = {0};
+    g_auto(Savings) savings = {0};
+    Layout layout;
+    Pod *pod = only_pod(cxl, error);
+    if (!pod || !load_demand(cxl, &demand, error) || !lay_out(cxl, pod, &layout, error))
+        return false;
+    Scenario scenario = scenario_of(cxl, &demand, pod->wiring), balanced = scenario;
+    Accounts accounts = {{[OTHER_SPLIT] = true, [WITH_RESERVE] = true, [BALANCED] = true}};
+    g_autoptr(Trace) balanced_trace = trace_balanced(demand.trace, error);
+    double switch_saving = NAN, net[ACCOUNTINGS];
+    balanced.trace = balanced_trace;
+    balanced.host_memory = NAN;
+    if (!balanced_trace || !find_savings(&scenario, &savings, error) ||
+        !settle_accounts(cxl, &scenario, &savings, &accounts, error) ||
+        !find_switch_saving(cxl, &demand, balanced, &switch_saving, error))
+        return false;
+    Costs costs = costs_of(&cxl->request, NAN, layout.cost_per_server, switch_saving);
+    for (Accounting a = 0; a < ACCOUNTINGS; a++) {
+        costs.saving = saving_of(accounts.sizes[a]);
+        net[a] = net_saving(costs);
+    }
+    cxl->figures.peak_mpd_bytes = (double)savings.outcome.peak;
+    cxl->figures.best_peak_mpd_bytes = (double)savings.limit.bytes;
+
+    say_verdict(cxl, net);
+    say_pod(cxl, pod->wiring);
+    say_longest_cable(cxl, &layout);
+    put_latencies(cxl, pod->wiring);
+    put_materials(cxl, pod->wiring, &layout);
+    put_accounts(cxl, &scenario, &accounts, net);
+    report_print_as_csv(cxl->report, "accountings");
+    say_demand(cxl, &demand, &scenario);
+    report_say(cxl->report, BLOCK_REMARK, "The next two tables are for balanced placement.");
+    costs.saving = saving_of(accounts.sizes[BALANCED]);
+    put_costs(cxl, costs, scenario.splits_vms ? NAN : scenario.pooled.share);
+    say_cost_sources(cxl);
+    say_sign_changes(cxl, &scenario, &accounts, net);
+    return true;
+}

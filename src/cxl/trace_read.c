@@ -1,0 +1,183 @@
+/* A trace from CSV, or from Azure's vmtable. */
+#include "base/moment.h"
+#include "base/text.h"
+#include "cxl/trace.h"
+#include "input/fields.h"
+
+#include <string.h>
+
+enum {
+    HOST,
+    START,
+    END,
+    LENGTH,
+    MEMORY,
+    WORKLOAD,
+    AZURE_START,
+    AZURE_END,
+    AZURE_MEMORY,
+    UNUSED,
+    FIELDS
+};
+
+static const FieldKind KINDS[FIELDS] = {
+    [HOST] = {"host hostname hostid server serverid node nodename nodeid machine machineid"},
+    [START] = {"start starttime started begin arrival arrivaltime created createdat", HOLDS_TIME},
+    [END] = {"end endtime ended stop departure deleted deletedat", HOLDS_TIME},
+    [LENGTH] = {"duration lifetime", HOLDS_TIME},
+    [MEMORY] = {"memory mem ram", HOLDS_BYTES},
+    [WORKLOAD] = {"workload category vmcategory class", HOLDS_HINT},
+    [AZURE_START] = {"vmcreated timestampvmcreated"},
+    [AZURE_END] = {"vmdeleted timestampvmdeleted"},
+    [AZURE_MEMORY] = {"vmmemory vmmemorybucket"},
+    [UNUSED] = {"vm id vmid name cpu cpus cores vcpus subscriptionid deploymentid maxcpu avgcpu "
+                "p95maxcpu vmcorecount vmcorecountbucket",
+                HOLDS_HINT},
+};
+
+static const char AZURE_HEADER[] = "vmid,subscriptionid,deploymentid,vmcreated,vmdeleted,maxcpu,"
+                                   "avgcpu,p95maxcpu,vmcategory,vmcorecount,vmmemory";
+
+/* Azure's clock ticks every five minutes, and its last bucket of memory has no upper end. */
+static const double AZURE_TICK = 300;
+static const char AZURE_LAST_BUCKET[] = ">64", AZURE_LAST_SIZE[] = "70";
+
+static const int64_t MOST_VM_BYTES = (int64_t)1 << 50;
+
+typedef struct {
+    Trace *trace;
+    Warnings *warnings;
+    Field fields[FIELDS];
+    bool is_azure;
+    DateOrder order; /* DATE_ORDERS until a date settles it */
+    int64_t rows;
+} Reader;
+
+static bool knows(const char *title)
+{
+    return fields_know(FIELD_KINDS(KINDS), title);
+}
+
+static bool on_header(void *context, const Row *header, fp_error *error)
+{
+    Reader *reader = context;
+    Field *fields = reader->fields;
+    if (!fields_find(FIELD_KINDS(KINDS), header, fields, error))
+        return false;
+    fields_warn_of_unknown(FIELD_KINDS(KINDS), header, reader->warnings);
+    reader->is_azure = field_exists(fields[AZURE_START]);
+    if (reader->is_azure) {
+        fields[START] = (Field){fields[AZURE_START].column, 1};
+        fields[END] = (Field){fields[AZURE_END].column, 1};
+        fields[MEMORY] =
+            (Field){fields[AZURE_MEMORY].column, 0, unit_named("GiB", DIMENSION_BYTES)};
+    }
+    return (field_exists(fields[START]) && field_exists(fields[MEMORY]) &&
+            (field_exists(fields[END]) || field_exists(fields[LENGTH]))) ||
+           fail(error, "a trace needs a start, an end or duration, and memory, as in "
+                       "host,start_s,end_s,memory_mib");
+}
+
+static bool read_time(Reader *reader, Field field, const Row *row, double *time, fp_error *error)
+{
+    const char *text = field_in(field, row);
+    Moment moment;
+    if (!parse_moment(text, field.seconds, row->style, &moment, error))
+        return false;
+    if (reader->rows++ && moment.dated != reader->trace->dated)
+        return fail(error, "\"%s\": dates and plain times are mixed", text);
+    reader->trace->dated = moment.dated;
+    if (reader->order == DATE_ORDERS && moment_is_ambiguous(moment))
+        return fail(
+            error, "\"%s\" may have its day or its month first; write dates like 2026-03-01", text);
+    if (reader->order == DATE_ORDERS &&
+        isnan(moment.seconds[DAY_FIRST] + moment.seconds[MONTH_FIRST]))
+        reader->order = isnan(moment.seconds[DAY_FIRST]) ? MONTH_FIRST : DAY_FIRST;
+    *time = moment.seconds[reader->order == MONTH_FIRST];
+    return !isnan(*time) ||
+           fail(error, "\"%s\" has its day and month in the other order than an earlier date",
+                text);
+}
+
+static bool read_lifetime(Reader *reader, const Row *row, Vm *vm, fp_error *error)
+{
+    const Field *fields = reader->fields;
+    double length = INFINITY;
+    if (!read_time(reader, fields[START], row, &vm->start, error))
+        return false;
+    bool has_end = !says_nothing(field_in(fields[END], row));
+    if (has_end ? !read_time(reader, fields[END], row, &vm->end, error)
+                : !says_nothing(field_in(fields[LENGTH], row)) &&
+                      !field_duration(fields[LENGTH], row, &length, error))
+        return false;
+    vm->end = has_end ? vm->end : vm->start + length;
+    if (vm->end < vm->start)
+        return fail(error,
+                    "it ends before it starts; leave the end empty for a VM that still runs");
+    if (reader->is_azure)
+        vm->end = MAX(vm->end, vm->start + AZURE_TICK);
+    else if (vm->end == vm->start)
+        warn(reader->warnings, NULL, "some VMs end as they start, and so hold no memory");
+    return true;
+}
+
+static bool read_name(Names *names, const char *text, Id *number, fp_error *error)
+{
+    *number = names_add(names, text);
+    return *number < MOST_HOSTS ||
+           fail(error, "more than %s hosts or workloads", format_count(MOST_HOSTS).text);
+}
+
+static bool on_row(void *context, const Row *row, fp_error *error)
+{
+    Reader *reader = context;
+    Trace *trace = reader->trace;
+    const Field *fields = reader->fields;
+    const char *host = field_in(fields[HOST], row), *workload = field_in(fields[WORKLOAD], row);
+    const char *memory = field_in(fields[MEMORY], row);
+    if (reader->is_azure && text_equal(memory, AZURE_LAST_BUCKET))
+        memory = AZURE_LAST_SIZE;
+    if (row->line > MOST_VMS)
+        return fail(error, "more than %s VMs", format_count(MOST_VMS).text);
+    if (!*host ? names_count(trace->hosts) : reader->rows && !names_count(trace->hosts))
+        return fail(error, "some VMs have a host and some have none; give one to all, or to none");
+
+    Vm vm = {.workload = NO_ID, .line = (Id)row->line};
+    if (!read_lifetime(reader, row, &vm, error) ||
+        !parse_amount(memory, DIMENSION_BYTES, fields[MEMORY].bytes, row->style, &vm.bytes,
+                      error) ||
+        (*host && !read_name(trace->hosts, host, &vm.host, error)) ||
+        (*workload && !read_name(trace->workloads, workload, &vm.workload, error)))
+        return false;
+    if (vm.bytes > MOST_VM_BYTES)
+        return fail(error, "a VM of %s; check the memory's unit",
+                    format_bytes((double)vm.bytes).text);
+    trace_add(trace, vm);
+    return true;
+}
+
+/* Three ids, two times, and then six more cells. */
+static bool looks_like_vmtable(Chunk start)
+{
+    g_autofree char *line = g_strndup(start.bytes, MIN(start.length, 1000));
+    return g_regex_match_simple("^([^,\\n]+,){3}([0-9]+,){2}([^,\\n]*,){5}>?[0-9.]+\\s*(\\n|$)",
+                                line, G_REGEX_RAW, 0);
+}
+
+Trace *trace_read(const char *path, Warnings *warnings, fp_error *error)
+{
+    g_autoptr(Source) source = source_open(path, error);
+    g_autoptr(Trace) trace = trace_new();
+    Chunk start;
+    if (!source || !source_peek(source, &start, error))
+        return NULL;
+    TableVisitor visitor = {knows,
+                            "host,start_s,end_s,memory_mib",
+                            on_header,
+                            on_row,
+                            &(Reader){trace, warnings, .order = DATE_ORDERS},
+                            .implied_header = looks_like_vmtable(start) ? AZURE_HEADER : NULL};
+    bool ok = table_read_from(source, &visitor, error) && trace_finish(trace, error) &&
+              (trace->vms || fail(error, "%s: no VM holds any memory", source_name(source)));
+    return ok ? g_steal_pointer(&trace) : NULL;
+}

@@ -1,0 +1,16 @@
+/* Maximum concurrent flow: the largest multiple of all demands that a network carries at once. */
+#pragma once
+
+#include "base/list.h"
+#include "base/numeric.h"
+
+typedef struct {
+    Id from, to;
+    double amount; /* an arc's capacity, or a demand */
+} Route;
+
+typedef LIST_OF(Route) Routes;
+
+/* From what a flow that was found carries to a proven bound. It stops when they are within the
+ * ratio 1 + `gap`, or after about `work` arcs have been looked at. Demands are sorted by `from`. */
+Range concurrent_flow(Id vertices, Routes arcs, Routes demands, double gap, double work);

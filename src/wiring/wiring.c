@@ -1,0 +1,95 @@
+#include "wiring/wiring.h"
+
+#include "base/error.h"
+
+Wiring *wiring_new(const char *title, Names *servers, Names *mpds, Links cables)
+{
+    Id server_count = names_count(servers), parts = server_count + names_count(mpds);
+    Wiring *wiring = g_new0(Wiring, 1);
+    *wiring = (Wiring){g_strdup(title),
+                       graph_new(server_count, names_count(mpds), cables),
+                       servers,
+                       mpds,
+                       g_array_append_vals(ARRAY_OF(Link), cables.items, (guint)cables.count),
+                       .island = ids_all(server_count, NO_ID),
+                       .seats = NEW_ARRAY(Seat, parts)};
+    g_array_sort(wiring->cables, compare_links);
+    for (Id i = 0; i < parts; i++)
+        wiring->seats[i] = (Seat){NO_ID, NO_ID};
+    return wiring;
+}
+
+void fp_wiring_free(fp_wiring *wiring)
+{
+    if (!wiring)
+        return;
+    g_free(wiring->title);
+    graph_free(wiring->graph);
+    names_free(wiring->server_names);
+    names_free(wiring->mpd_names);
+    g_array_unref(wiring->cables);
+    g_free(wiring->island);
+    g_free(wiring->seats);
+    g_free(wiring);
+}
+
+const char *fp_wiring_server(const fp_wiring *wiring, int32_t server)
+{
+    return server >= 0 && server < wiring->graph->servers ? names_at(wiring->server_names, server)
+                                                          : NULL;
+}
+
+const char *fp_wiring_mpd(const fp_wiring *wiring, int32_t mpd)
+{
+    return mpd >= 0 && mpd < wiring->graph->mpds ? names_at(wiring->mpd_names, mpd) : NULL;
+}
+
+bool wiring_lookup(const Names *names, const char *kind, const char *name, Id *number,
+                   fp_error *error)
+{
+    *number = names_find(names, name);
+    return *number != NO_ID ||
+           fail(error, "there is no %s \"%s\"; they run from %s to %s", kind, name,
+                names_at(names, 0), names_at(names, names_count(names) - 1));
+}
+
+/* Of the servers that could still join, the one that keeps the most of the others able to. */
+static Id best_joiner(const Id *shared, Id servers, Ids candidates)
+{
+    Id best = NO_ID, most = -1;
+    FOR_EACH (candidate, candidates) {
+        Id kept = 0;
+        FOR_EACH (other, candidates)
+            kept += shared[*candidate * servers + *other] > 0;
+        if (kept > most) {
+            best = *candidate;
+            most = kept;
+        }
+    }
+    return best;
+}
+
+void wiring_find_islands(Wiring *wiring)
+{
+    Id servers = wiring->graph->servers;
+    g_autofree Id *shared = shared_mpds(wiring->graph);
+    g_autofree Id *candidates = NEW_ARRAY(Id, servers);
+    for (Id first = 0; first < servers; first++) {
+        if (wiring->island[first] != NO_ID)
+            continue;
+        size_t count = 0;
+        for (Id s = first; s < servers; s++)
+            candidates[count++] = s;
+        for (Id joiner = first; joiner != NO_ID;
+             joiner = best_joiner(shared, servers, (Ids){candidates, count})) {
+            wiring->island[joiner] = wiring->islands;
+            size_t kept = 0;
+            for (size_t i = 0; i < count; i++)
+                if (wiring->island[candidates[i]] == NO_ID &&
+                    shared[joiner * servers + candidates[i]])
+                    candidates[kept++] = candidates[i];
+            count = kept;
+        }
+        wiring->islands++;
+    }
+}

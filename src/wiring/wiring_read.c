@@ -1,0 +1,164 @@
+/* A wiring from CSV: a row for each cable. */
+#include "base/text.h"
+#include "input/fields.h"
+#include "wiring/wiring.h"
+
+enum {
+    SERVER,
+    MPD,
+    SERVER_ROW,
+    SERVER_RACK,
+    MPD_ROW,
+    VIA,
+    DERIVED, /* written by design and layout, and worked out again here */
+    FIELDS
+};
+
+static const FieldKind KINDS[FIELDS] = {
+    [SERVER] = {"server servername serverid host hostname node nodename"},
+    [MPD] = {"mpd mpdname mpdid mhd device devicename deviceid"},
+    [SERVER_ROW] = {"serverrow"},
+    [SERVER_RACK] = {"serverrack"},
+    [MPD_ROW] = {"mpdrow"},
+    [VIA] = {"via"},
+    [DERIVED] = {"island serverport mpdport lengthm cablem", HOLDS_HINT},
+};
+
+typedef struct {
+    Names *names;
+    GArray *seats;
+    const char *kind;
+    Id most;
+} Parts;
+
+typedef struct {
+    Warnings *warnings;
+    Field fields[FIELDS];
+    Parts servers, mpds;
+    GArray *cables;
+    guint switched;
+} Reader;
+
+static bool knows(const char *title)
+{
+    return fields_know(FIELD_KINDS(KINDS), title);
+}
+
+static bool on_header(void *context, const Row *header, fp_error *error)
+{
+    Reader *reader = context;
+    if (!fields_find(FIELD_KINDS(KINDS), header, reader->fields, error))
+        return false;
+    fields_warn_of_unknown(FIELD_KINDS(KINDS), header, reader->warnings);
+    return (field_exists(reader->fields[SERVER]) && field_exists(reader->fields[MPD])) ||
+           fail(error, "a wiring needs the columns server and mpd");
+}
+
+static bool read_part(Parts *parts, const char *name, const char *row_text, NumberStyle style,
+                      Id *number, fp_error *error)
+{
+    if (!*name)
+        return fail(error, "this cable has no %s; every row needs both ends", parts->kind);
+    *number = names_add(parts->names, name);
+    if (*number == parts->most)
+        return fail(error, "more than %s %ss", format_count(parts->most).text, parts->kind);
+    if (*number == (Id)parts->seats->len)
+        APPEND(parts->seats, (Seat){NO_ID, NO_ID});
+
+    Seat *seat = &g_array_index(parts->seats, Seat, *number);
+    int64_t row = seat->row;
+    if (!says_nothing(row_text) && !parse_count(row_text, style, MOST_MPDS, &row, error))
+        return false;
+    if (seat->row != NO_ID && seat->row != row)
+        return fail(error, "%s %s is in row %d here and in row %d above", parts->kind, name,
+                    (Id)row, seat->row);
+    seat->row = (Id)row;
+    return true;
+}
+
+static bool on_row(void *context, const Row *row, fp_error *error)
+{
+    Reader *reader = context;
+    const Field *fields = reader->fields;
+    Link cable;
+    if (reader->cables->len == MOST_CABLES)
+        return fail(error, "more than %s cables", format_count(MOST_CABLES).text);
+    if (!read_part(&reader->servers, field_in(fields[SERVER], row),
+                   field_in(fields[SERVER_ROW], row), row->style, &cable.server, error) ||
+        !read_part(&reader->mpds, field_in(fields[MPD], row), field_in(fields[MPD_ROW], row),
+                   row->style, &cable.mpd, error))
+        return false;
+    APPEND(reader->cables, cable);
+
+    g_autofree char *rack = text_squash(field_in(fields[SERVER_RACK], row));
+    if (text_in(rack, "left right"))
+        g_array_index(reader->servers.seats, Seat, cable.server).rack = text_equal(rack, "right");
+    else if (!says_nothing(rack))
+        warn(reader->warnings, rack, "a rack that is neither left nor right is chosen anew");
+    g_autofree char *via = text_squash(field_in(fields[VIA], row));
+    reader->switched += text_equal(via, "switch");
+    if (reader->switched && reader->switched != reader->cables->len)
+        return fail(error, "some cables go to a switch and some do not; a pod has one kind");
+    return true;
+}
+
+static Names *in_order(const Names *names, const Id *ranks)
+{
+    g_autofree Id *order = NEW_ARRAY(Id, names_count(names));
+    for (Id i = 0; i < names_count(names); i++)
+        order[ranks[i]] = i;
+    Names *sorted = names_new();
+    for (Id i = 0; i < names_count(names); i++)
+        names_add(sorted, names_at(names, order[i]));
+    return sorted;
+}
+
+static Wiring *finish(Reader *reader, const char *path)
+{
+    g_autofree Id *server_ranks = names_ranks(reader->servers.names);
+    g_autofree Id *mpd_ranks = names_ranks(reader->mpds.names);
+    for (guint i = 0; i < reader->cables->len; i++) {
+        Link *cable = &g_array_index(reader->cables, Link, i);
+        *cable = (Link){server_ranks[cable->server], mpd_ranks[cable->mpd]};
+    }
+    g_autofree char *title = g_path_get_basename(path);
+    Wiring *wiring =
+        wiring_new(title, in_order(reader->servers.names, server_ranks),
+                   in_order(reader->mpds.names, mpd_ranks), VIEW(Links, reader->cables));
+    wiring->switched = reader->switched;
+    for (Id s = 0; s < wiring->graph->servers; s++)
+        wiring->seats[server_ranks[s]] = g_array_index(reader->servers.seats, Seat, s);
+    for (Id m = 0; m < wiring->graph->mpds; m++)
+        *mpd_seat(wiring, mpd_ranks[m]) = g_array_index(reader->mpds.seats, Seat, m);
+    wiring_find_islands(wiring);
+
+    Links cables = VIEW(Links, wiring->cables);
+    for (size_t i = 1; i < cables.count; i++)
+        if (!compare_links(&cables.items[i - 1], &cables.items[i]))
+            warn(reader->warnings, fp_wiring_server(wiring, cables.items[i].server),
+                 "a server has two cables to one MPD; both are laid, but they count as one link");
+    return wiring;
+}
+
+Wiring *wiring_read(const char *path, Warnings *warnings, fp_error *error)
+{
+    g_autoptr(Names) servers = names_new();
+    g_autoptr(Names) mpds = names_new();
+    g_autoptr(GArray) server_seats = ARRAY_OF(Seat);
+    g_autoptr(GArray) mpd_seats = ARRAY_OF(Seat);
+    g_autoptr(GArray) cables = ARRAY_OF(Link);
+    Reader reader = {warnings, .servers = {servers, server_seats, "server", MOST_SERVERS},
+                     .mpds = {mpds, mpd_seats, "MPD", MOST_MPDS}, .cables = cables};
+    bool ok =
+        table_read(path, &(TableVisitor){knows, "server,mpd", on_header, on_row, &reader}, error) &&
+        (cables->len || fail(error, "%s: it has no cables", path));
+    return ok ? finish(&reader, path) : NULL;
+}
+
+bool fp_wiring_load(fp_wiring **wiring, const char *path, fp_error *error)
+{
+    Warnings *warnings = warnings_new();
+    *wiring = wiring_read(path, warnings, error);
+    warnings_free(warnings);
+    return *wiring;
+}
