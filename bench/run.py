@@ -9,8 +9,9 @@ import tempfile
 
 import capacity
 import failures
+import pooling
 
-PARTS = {"capacity": capacity.run, "failures": failures.run}
+PARTS = {"capacity": capacity.run, "failures": failures.run, "pooling": pooling.run}
 
 
 def main() -> None:

@@ -1,7 +1,7 @@
 /* cxl check: what a wiring's graph is like, and how it differs from its design. */
 #include "base/text.h"
-#include "cxl/cxl.h"
 #include "cxl/expansion.h"
+#include "cxl/layout.h"
 
 static const char *range_text(Cxl *cxl, Id least, Id most)
 {
@@ -197,7 +197,7 @@ static void put_differences(Cxl *cxl, const Wiring *built, const Wiring *design)
 
 bool run_check(Cxl *cxl, fp_error *error)
 {
-    const Pod *pod = only_pod(cxl, error);
+    const Pod *pod = finished_pod(cxl, error);
     const char *against = cxl->request.against;
     g_autoptr(Wiring) design = pod && against ? wiring_read(against, cxl->warnings, error) : NULL;
     if (!pod || (against && !design))

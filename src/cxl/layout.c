@@ -81,6 +81,14 @@ bool lay_out(Cxl *cxl, Pod *pod, Layout *layout, fp_error *error)
     return true;
 }
 
+const Pod *finished_pod(Cxl *cxl, fp_error *error)
+{
+    Pod *pod = only_pod(cxl, error);
+    if (pod && pod->island_size)
+        lay_out(cxl, pod, &(Layout){0}, &(fp_error){0}); /* one that is too large stays as it is */
+    return pod;
+}
+
 void say_longest_cable(Cxl *cxl, const Layout *layout)
 {
     double limit = cxl->request.max_cable + ROUNDING;

@@ -16,7 +16,7 @@ static void say_verdict(Cxl *cxl, const double *net)
                               ? "Pooling seems to pay, but that does not hold"
                               : "Pooling does not pay, neither as the VMs are placed nor";
     report_say(cxl->report, BLOCK_HEADLINE,
-               "%s against balanced placement with no CXL. Net of its cost, it saves %s of a "
+               "%s against balanced placement with no CXL. Its net saving is %s of a "
                "server's price there, and %s as the VMs are placed.",
                opening, format_percent(net[BALANCED]).text, format_percent(net[AS_ASKED]).text);
 }
@@ -33,7 +33,8 @@ static void say_sign_changes(Cxl *cxl, const Scenario *scenario, const Accounts 
     report_field(cxl->report, "sign_depends_on_accounting", cell_flag(others->len));
     if (others->len)
         report_say(cxl->report, BLOCK_HEADLINE,
-                   "Verdict: it %s, but the sign depends on how you count. It %s: %s.",
+                   "Verdict: it %s, but the sign depends on how you count. It %s when counted like "
+                   "this: %s.",
                    pays ? "pays" : "does not pay", pays ? "loses" : "gains", others->str);
     else
         report_say(cxl->report, BLOCK_HEADLINE, "Verdict: it %s, in every way of counting above.",

@@ -62,16 +62,19 @@ Trace *trace_placed(const Trace *trace, Placing placing, fp_error *error)
     for (Id i = 0; i < placing.hosts; i++)
         hosts[i] = (Host){0, i, g_sequence_append(by_load, &hosts[i])};
 
+    bool blind = placing.rule == PLACE_RANDOM && placing.host_bytes == INT64_MAX;
     Random random = random_stream(placing.seed, 0);
     g_auto(SpoolReader) reader = {trace->events};
     FOR_EACH_EVENT (event, reader) {
         if (is_arrival(event))
-            host_of[event->slot] = pick_host(by_load, placing, event->bytes, &random);
+            host_of[event->slot] = blind ? &hosts[random_below(&random, placing.hosts)]
+                                         : pick_host(by_load, placing, event->bytes, &random);
         Host *host = host_of[slot_of(event)];
         if (!host)
             continue;
         host->load += is_arrival(event) ? event->bytes : -event->bytes;
-        g_sequence_sort_changed(host->place, compare_hosts, NULL);
+        if (!blind)
+            g_sequence_sort_changed(host->place, compare_hosts, NULL);
         Vm vm = *event;
         vm.host = host->number;
         if (is_arrival(event))

@@ -4,9 +4,10 @@
 #include "base/progress.h"
 #include "base/random.h"
 #include "base/threads.h"
+#include "cxl/layout.h"
 #include "solve/concurrent.h"
 
-static const double GAP = 0.01, WORK = 1e8; /* for one flow, at an effort of 1 */
+static const double GAP = 0.02, WORK = 4e7; /* for one flow, at an effort of 1 */
 
 /* Each hop past the second is taken to cost what the second does. */
 static double rpc_time(const Request *request, const Wiring *wiring, Id hops)
@@ -121,16 +122,17 @@ static GArray *demands_of(const Cxl *cxl, const Wiring *wiring, Pattern pattern,
     return demands;
 }
 
-static Range throughput(const Cxl *cxl, const Graph *graph, Routes demands)
+static Range throughput(const Cxl *cxl, const Graph *graph, Routes demands, double share_of_work)
 {
     g_autoptr(GArray) arcs = ARRAY_OF(Route);
     FOR_EACH (link, all_links(graph)) {
         APPEND(arcs, (Route){link->server, graph->servers + link->mpd, cxl->request.write_rate});
         APPEND(arcs, (Route){graph->servers + link->mpd, link->server, cxl->request.read_rate});
     }
-    return demands.count ? concurrent_flow(graph->servers + graph->mpds, VIEW(Routes, arcs),
-                                           demands, GAP, WORK * fmax(cxl->request.effort, 0.01))
-                         : (Range){NAN, NAN};
+    return demands.count
+               ? concurrent_flow(graph->servers + graph->mpds, VIEW(Routes, arcs), demands, GAP,
+                                 WORK * share_of_work * fmax(cxl->request.effort, 0.01))
+               : (Range){NAN, NAN};
 }
 
 static Cell cell_rates(Range rates)
@@ -154,7 +156,8 @@ static void put_throughput(Cxl *cxl, const Wiring *wiring, const Graph *expander
         progress_tell(&cxl->options.progress, "routing", (double)task / tasks);
         GArray *demands =
             demands_of(cxl, wiring, (Pattern)MIN(task / 2, RANDOM), (uint64_t)task / 2);
-        found[task] = throughput(cxl, task % 2 ? expander : wiring->graph, VIEW(Routes, demands));
+        found[task] = throughput(cxl, task % 2 ? expander : wiring->graph, VIEW(Routes, demands),
+                                 task / 2 < RANDOM ? 1 : 0.25);
         g_array_unref(demands);
     }
     progress_tell(&cxl->options.progress, "routing", 1);
@@ -182,7 +185,7 @@ static void put_throughput(Cxl *cxl, const Wiring *wiring, const Graph *expander
 bool run_traffic(Cxl *cxl, fp_error *error)
 {
     const Request *request = &cxl->request;
-    const Pod *pod = only_pod(cxl, error);
+    const Pod *pod = finished_pod(cxl, error);
     if (!pod)
         return false;
     const Wiring *wiring = pod->wiring;

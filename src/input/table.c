@@ -14,6 +14,7 @@ enum {
 typedef struct Splitter {
     struct csv_parser parser;
     GPtrArray *cells;
+    GStringChunk *texts; /* of this row's cells */
     size_t line, row_line, row_bytes;
     int last_terminator;
     bool stopped;
@@ -45,27 +46,30 @@ typedef struct {
 
 static bool is_blank(const char *p)
 {
+    if (*p > ' ' && *p <= '~')
+        return false;
     gunichar c = g_utf8_get_char(p);
     return g_unichar_isspace(c) || c == 0x200b || c == 0xfeff;
 }
 
-static char *trimmed(const char *start, size_t length)
+static char *trimmed(GStringChunk *texts, const char *start, size_t length)
 {
     const char *end = start + length;
     while (start < end && is_blank(start))
         start = g_utf8_next_char(start);
-    while (start < end && is_blank(g_utf8_prev_char(end)))
+    while (start < end && is_blank((guchar)end[-1] < 0x80 ? end - 1 : g_utf8_prev_char(end)))
         end = g_utf8_prev_char(end);
-    return g_strndup(start, (size_t)(end - start));
+    return g_string_chunk_insert_len(texts, start, end - start);
 }
 
 static void on_cell(void *bytes, size_t length, void *data)
 {
     Splitter *splitter = data;
-    splitter->line += count_newlines(bytes, length);
+    if (length && memchr(bytes, '\n', length))
+        splitter->line += count_newlines(bytes, length);
     splitter->last_terminator = 0;
     if (splitter->cells->len <= MOST_COLUMNS)
-        g_ptr_array_add(splitter->cells, trimmed(length ? bytes : "", length));
+        g_ptr_array_add(splitter->cells, trimmed(splitter->texts, length ? bytes : "", length));
 }
 
 static size_t filled_length(const GPtrArray *cells)
@@ -82,6 +86,7 @@ static void on_row_end(int terminator, void *data)
     if (!splitter->stopped && filled_length(splitter->cells))
         splitter->take_row(splitter);
     g_ptr_array_set_size(splitter->cells, 0);
+    g_string_chunk_clear(splitter->texts);
     splitter->line += !(terminator == '\n' && splitter->last_terminator == '\r');
     splitter->last_terminator = terminator;
     splitter->row_line = splitter->line;
@@ -91,7 +96,8 @@ static void on_row_end(int terminator, void *data)
 static Splitter splitter_new(char separator, void (*take_row)(Splitter *), void *context)
 {
     Splitter splitter = {.line = 1, .row_line = 1, .take_row = take_row, .context = context};
-    splitter.cells = g_ptr_array_new_with_free_func(g_free);
+    splitter.cells = g_ptr_array_new();
+    splitter.texts = g_string_chunk_new(512);
     csv_init(&splitter.parser, CSV_REPALL_NL);
     csv_set_delim(&splitter.parser, (unsigned char)separator);
     csv_set_blk_size(&splitter.parser, 1 << 16);
@@ -102,6 +108,7 @@ static void splitter_clear(Splitter *splitter)
 {
     csv_free(&splitter->parser);
     g_ptr_array_unref(splitter->cells);
+    g_string_chunk_free(splitter->texts);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Splitter, splitter_clear)
 
@@ -146,22 +153,23 @@ static bool repeats_header(const GPtrArray *header, const GPtrArray *cells)
 static bool is_comment(const GPtrArray *cells)
 {
     const char *first = cells->pdata[0];
-    return g_str_has_prefix(first, "# ") || g_str_has_prefix(first, "```") ||
-           (*first == '#' && filled_length(cells) == 1);
+    return *first == '#' ? first[1] == ' ' || filled_length(cells) == 1
+                         : strncmp(first, "```", 3) == 0;
 }
 
-static void rejoin_free_text(const Reader *reader, GPtrArray *cells)
+static void rejoin_free_text(const Reader *reader, GPtrArray *cells, GStringChunk *texts)
 {
     guint at = (guint)reader->free_text, surplus = cells->len - reader->header->len;
-    GString *text = g_string_new(cells->pdata[at]);
+    g_autoptr(GString) text = g_string_new(cells->pdata[at]);
     for (guint i = 1; i <= surplus; i++)
         g_string_append_printf(text, "|%s", (const char *)cells->pdata[at + i]);
     g_ptr_array_remove_range(cells, at, surplus + 1);
-    g_ptr_array_insert(cells, (gint)at, g_string_free(text, FALSE));
+    g_ptr_array_insert(cells, (gint)at, g_string_chunk_insert(texts, text->str));
 }
 
-static bool visit_row(Reader *reader, GPtrArray *cells, size_t line)
+static bool visit_row(Reader *reader, Splitter *splitter, size_t line)
 {
+    GPtrArray *cells = splitter->cells;
     const TableVisitor *visitor = reader->visitor;
     NumberStyle style = reader->layout.separator == ';' ? NUMBER_UNKNOWN : NUMBER_POINTS;
     Row row = {
@@ -170,18 +178,19 @@ static bool visit_row(Reader *reader, GPtrArray *cells, size_t line)
         return fail(reader->error, "more columns than the limit of %d", MOST_COLUMNS);
     if (!reader->header) {
         reader->header = g_ptr_array_copy(cells, (GCopyFunc)(void (*)(void))g_strdup, NULL);
+        g_ptr_array_set_free_func(reader->header, g_free);
         return visitor->header(visitor->context, &row, reader->error);
     }
     if (is_comment(cells))
         return true;
     if (reader->free_text != NO_ID && cells->len > reader->header->len)
-        rejoin_free_text(reader, cells);
+        rejoin_free_text(reader, cells, splitter->texts);
     if (filled_length(cells) > reader->header->len)
         return fail(reader->error,
                     "%zu cells, but the header has %u; put quotes around a cell that holds \"%c\"",
                     filled_length(cells), reader->header->len, reader->layout.separator);
     while (cells->len < reader->header->len)
-        g_ptr_array_add(cells, g_strdup(""));
+        g_ptr_array_add(cells, (gpointer) "");
     row.cells = (const char *const *)cells->pdata;
     row.count = reader->header->len;
     return repeats_header(reader->header, cells) ||
@@ -193,7 +202,7 @@ static void take_row(Splitter *splitter)
     Reader *reader = splitter->context;
     const TableVisitor *visitor = reader->visitor;
     size_t line = splitter->row_line;
-    if (line >= reader->layout.line && !visit_row(reader, splitter->cells, line)) {
+    if (line >= reader->layout.line && !visit_row(reader, splitter, line)) {
         splitter->stopped = !fail_at(reader->error, "%s:%zu", reader->file, line);
     } else if (line == reader->layout.line && reader->layout.separator == '|' &&
                !reader->starts_quoted && visitor->free_text_column) {

@@ -91,6 +91,25 @@ static double bound_from(Network *network, const double *length)
     return volume_of(network, length) / needed;
 }
 
+/* No vertex sends or takes more than its arcs carry. */
+static double bound_at_vertices(Id vertices, Routes arcs, Routes demands)
+{
+    g_autofree double *room = NEW_ARRAY(double, 2 * vertices); /* out, and then in */
+    g_autofree double *wanted = NEW_ARRAY(double, 2 * vertices);
+    FOR_EACH (arc, arcs) {
+        room[arc->from] += arc->amount;
+        room[vertices + arc->to] += arc->amount;
+    }
+    FOR_EACH (demand, demands) {
+        wanted[demand->from] += demand->amount;
+        wanted[vertices + demand->to] += demand->amount;
+    }
+    double bound = INFINITY;
+    for (Id i = 0; i < 2 * vertices; i++)
+        bound = wanted[i] > 0 ? fmin(bound, room[i] / wanted[i]) : bound;
+    return bound;
+}
+
 /* Returns the multiple of the demands that the epoch's flow carries. */
 static double run_epoch(Network *network, int64_t rounds, double step)
 {
@@ -136,7 +155,8 @@ Range concurrent_flow(Id vertices, Routes arcs, Routes demands, double gap, doub
         network.length[a] = 1 / arcs.items[a].amount;
     }
 
-    Range range = {0, bound_from(&network, network.length)};
+    Range range = {
+        0, fmin(bound_from(&network, network.length), bound_at_vertices(vertices, arcs, demands))};
     double step = FIRST_STEP;
     for (int64_t rounds = FIRST_ROUNDS; range.high > range.low * (1 + gap) && network.work > 0;
          rounds *= 2) {

@@ -1,0 +1,124 @@
+"""cxl design, check, layout and traffic."""
+import collections
+import itertools
+import random
+
+from cxl.pods import PodTest, random_pod, reach_of, reached
+
+
+class Wiring(PodTest):
+    def design(self, *flags):
+        return self.output("cxl", "design", "--effort", .02, *flags, "-o", "csv")
+
+    def test_octopus_pods_of_many_shapes(self):
+        for servers, server_ports, mpd_ports, island, used in (
+                (13, 4, 4, 13, 4), (25, 8, 4, 25, 8), (32, 8, 4, 16, 8), (52, 8, 4, 13, 8),
+                (96, 8, 4, 16, 8), (48, 4, 4, 4, 4), (148, 16, 4, 37, 16), (42, 8, 2, 7, 8),
+                (57, 8, 8, 57, 8), (45, 8, 3, 9, 8), (512, 12, 8, 64, 12), (16, 8, 4, 16, 5)):
+            pod = reach_of(self.design("--servers", servers, "--server-ports", server_ports,
+                                       "--mpd-ports", mpd_ports))
+            self.assertEqual([len(pod[s]) for s in range(servers)], [used] * servers)
+            users = collections.Counter(m for mpds in pod.values() for m in mpds)
+            self.assertEqual(max(users.values()), mpd_ports)
+            for a, b in itertools.combinations(range(servers), 2):
+                self.assertIn(len(pod[a] & pod[b]), (1,) if a // island == b // island else (0, 1))
+            islands = [reached(pod, range(s, s + island)) for s in range(0, servers, island)]
+            joins = [len(a & b) for a, b in itertools.combinations(islands, 2)] or [0]
+            self.assertLessEqual(max(joins) - min(joins), 2)
+
+    def test_baselines(self):
+        for kind, mpds, doubled in (("complete", 48, 36), ("expander", 48, None),
+                                    ("switch", 8, 276)):
+            wiring = self.write("pod.csv", self.design("--servers", 24, "--kind", kind))
+            got = self.cxl("check", wiring)
+            self.assertEqual((got["mpd_count"], got["server_ports"]), (mpds, [8, 8]))
+            self.assertEqual(got["doubled_pairs"], doubled or got["doubled_pairs"])
+        self.assertEqual(self.cxl("traffic", wiring, "--effort", 0)["mean_rpc_s"], 2.88e-6)
+
+    def test_other_sizes_are_refused_with_the_nearest(self):
+        self.assert_refused(["cxl", "design", "--servers", 98], "96 and 100")
+        self.assert_refused(["cxl", "design", "--servers", 9, "--kind", "complete"], "has 8")
+
+    def test_the_nodes_of_a_pod_are_a_fleet(self):
+        self.design("--servers", 64, "--write-nodes", "nodes.csv", "--node-shape", "cpu=8")
+        got = self.classes("--nodes", "nodes.csv", "--shape", "name=a,cpu=4,requires=island=2")
+        self.assertEqual(got["a"]["fits_now"], 32)
+
+    def test_expansion_hops_and_islands_against_brute_force(self):
+        r = random.Random(1)
+        for effort in (1, 1, 1, 0, 0):
+            pod = random_pod(r, 13, 30, 2, 6)
+            got = self.cxl("check", self.wiring(pod), "--effort", effort)
+            for one in got["expansion"]:
+                least = min(len(reached(pod, s)) for s in itertools.combinations(pod, one["k"]))
+                self.assertEqual(len(reached(pod, map(int, one["worst"]))), one["at_most"])
+                self.assertTrue(one["at_least"] <= least <= one["at_most"])
+                self.assertTrue(one["at_least"] == one["at_most"] or (one["k"] > 4 and not effort))
+            hops = {(a, b): 1 if pod[a] & pod[b] else 99 for a in pod for b in pod}
+            for via, a, b in itertools.product(pod, repeat=3):
+                hops[a, b] = min(hops[a, b], hops[a, via] + hops[via, b])
+            self.assertEqual({h["hops"] or 99: h["pairs"] for h in got["hops"]},
+                             collections.Counter(hops[p] for p in itertools.combinations(pod, 2)))
+            for island in got["islands"]:
+                pairs = itertools.combinations(map(int, island["servers"]), 2)
+                self.assertTrue(all(pod[a] & pod[b] for a, b in pairs))
+
+    def test_cabling_against_its_design(self):
+        design = self.wiring({0: [0, 1], 1: [1, 2], 2: [2, 0]}, "design.csv")
+        built = self.wiring({0: [0, 2], 1: [1], 2: [2, 0, 0]})
+        got = self.cxl("check", built, "--against", design, status=1)
+        self.assertEqual([tuple(d.values()) for d in got["differences"]],
+                         [("move", "0", "2", "1"), ("remove", "2", "0", None),
+                          ("add", "1", None, "2")])
+        same = self.write("same.csv", "Pod A\n\nMPD;Host\n0;2\n2;2\n2;1\n1;1\n1;0\n0;0\n")
+        self.assertTrue(self.cxl("check", same, "--against", design)["matches_design"])
+
+    def test_small_layouts_are_the_best_there_are(self):
+        r = random.Random(2)
+        for _ in range(6):
+            pod = random_pod(r, 5, 5, 2, 3)
+            mpds = sorted(reached(pod, pod))
+            best = min(max(abs(rows[s] - others[mpds.index(m)]) for s in pod for m in pod[s])
+                       for rows in itertools.permutations(range(5))
+                       for others in itertools.permutations(range(5), len(mpds)))
+            got = self.cxl("layout", self.wiring(pod), "--rows", 5, "--servers-per-row", 1,
+                           "--mpds-per-row", 1, "--cable-base", "0", "--row-height", "10cm")
+            self.assertAlmostEqual(got["max_cable_m"], best / 10)
+            self.assertLessEqual(got["max_cable_at_least_m"], got["max_cable_m"])
+
+    def test_the_sheet_and_the_bill(self):
+        wiring = self.write("pod.csv", self.design("--servers", 25))
+        got = self.cxl("layout", wiring, "--effort", 0, "--max-cable", "55cm", "--mpd-price", 100,
+                       "--cable-lengths", "0.4,1", status=1)
+        cables = got["cables"]
+        self.assertEqual(len({(c["mpd"], c["mpd_port"]) for c in cables}), 200)
+        self.assertEqual(len({(s["rack"], s["row"]) for s in got["servers"]}), 25)
+        short = sum(abs(c["server_row"] - c["mpd_row"]) <= 2 for c in cables)
+        self.assertEqual([m["count"] for m in got["materials"]], [50, short, 200 - short])
+        self.assertAlmostEqual(got["cxl_cost_per_server"] * 25,
+                               5000 + 25 * short + 40 * (200 - short))
+        sheet = self.output("cxl", "layout", wiring, "-o", "csv")
+        self.assertEqual(self.output("cxl", "layout", self.write("sheet.csv", sheet), "-o", "csv"),
+                         sheet)
+
+    def test_traffic_in_a_triangle(self):
+        got = self.cxl("traffic", self.wiring({0: [0, 1], 1: [1, 2], 2: [2, 0]}))
+        self.assertAlmostEqual(got["all_gather"][0]["ring_s"], 2.9, 1)
+        low, high = got["throughput"][1]["bytes_per_s"]
+        self.assertTrue(.98 * high <= low <= 45 * 2 ** 30 <= high)
+
+    def test_traffic_along_a_chain_and_round_a_pod(self):
+        got = self.cxl("traffic", self.wiring({0: [0], 1: [0, 1], 2: [1, 2], 3: [2], 4: [9]}))
+        self.assertEqual([p["rpc_s"] for p in got["pairs"][:4]], [1.2e-6, 3.8e-6, 6.4e-6, None])
+        self.assertEqual((got["ring"], got["throughput"][1]["bytes_per_s"]), (None, [0, 0]))
+        text = self.design("--servers", 64)
+        pod = reach_of(text)
+        ring = [int(s) for s in self.cxl("traffic", self.write("p", text), "--effort", 0)["ring"]]
+        self.assertEqual(sorted(ring), list(range(64)))
+        self.assertTrue(all(pod[a] & pod[b] for a, b in zip(ring, ring[1:] + ring[:1])))
+
+    def test_bad_wirings(self):
+        for text, cause in (("server,port\n1,2\n", "server and mpd"), ("server,mpd\n", "no cables"),
+                            ("server,mpd\n1,\n", "pod.csv:2"),
+                            ("server,mpd,server_row\n1,1,3\n1,2,4\n", "row 4 here")):
+            self.assert_refused(["cxl", "check", self.write("pod.csv", text)], cause)
