@@ -95,9 +95,25 @@ static bool fail_ambiguous(const char *text, const char *digits, fp_error *error
                 text, lead, digits, tail, lead, digits, tail);
 }
 
+/* Most cells of a large table are nothing more. */
+static bool is_plain_integer(const char *text, Decimal *number, const char **rest)
+{
+    int64_t digits = 0;
+    const char *p = text;
+    for (; *p >= '0' && *p <= '9' && p < text + 18; p++)
+        digits = 10 * digits + (*p - '0');
+    if (*p || p == text)
+        return false;
+    *number = (Decimal){digits};
+    *rest = p;
+    return true;
+}
+
 bool decimal_parse(const char *text, NumberStyle style, Decimal *number, const char **rest,
                    fp_error *error)
 {
+    if (is_plain_integer(text, number, rest))
+        return true;
     const char *start = text + (*text == '+' || *text == '-');
     int mark = style == NUMBER_STRICT ? '.' : decimal_mark(start, style);
     if (mark == '?')

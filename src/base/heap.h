@@ -38,8 +38,9 @@ static inline void heap_push(Heap *heap, double key, int64_t value)
 static inline void heap_raise(Heap *heap, size_t at, HeapItem item)
 {
     HeapItem *items = heap->items;
-    for (size_t child = 2 * at + 1; child < heap->count; at = child, child = 2 * at + 1) {
-        child += child + 1 < heap->count && items[child + 1].key < items[child].key;
+    size_t count = heap->count;
+    for (size_t child = 2 * at + 1; child < count; at = child, child = 2 * at + 1) {
+        child += items[MIN(child + 1, count - 1)].key < items[child].key;
         if (item.key <= items[child].key)
             break;
         items[at] = items[child];

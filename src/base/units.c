@@ -121,7 +121,8 @@ bool parse_count(const char *text, NumberStyle style, int64_t most, int64_t *cou
 
 static bool to_double(const char *text, Decimal number, double *result, fp_error *error)
 {
-    double power = pow(10, abs(number.exponent)), digits = (double)number.digits;
+    double power = number.exponent ? pow(10, abs(number.exponent)) : 1,
+           digits = (double)number.digits;
     *result = number.exponent < 0 || !number.digits ? digits / power : digits * power;
     return *result <= (double)MOST_AMOUNT || fail(error, "\"%s\" is too large", text);
 }

@@ -33,7 +33,7 @@ struct fp_allocator {
     Id width, free_record, *newest;
 
     Shift *plan;
-    size_t planned, plan_room;
+    size_t planned, plan_size;
     int64_t *levels;
     Step *steps;
     uint64_t search, *searched; /* the number of this search, and each server's last */
@@ -59,12 +59,20 @@ static void add_to_link(Allocator *allocator, Id link, int64_t amount)
     allocator->load[allocator->graph->links[link].mpd] += amount;
 }
 
+/* Where the next shifts go, with room for so many. */
+static Shift *plan_end(Allocator *allocator, size_t more)
+{
+    if (allocator->planned + more > allocator->plan_size) {
+        allocator->plan_size = 2 * (allocator->planned + more);
+        allocator->plan = g_renew(Shift, allocator->plan, allocator->plan_size);
+    }
+    return allocator->plan + allocator->planned;
+}
+
 static void plan_shift(Allocator *allocator, Shift shift)
 {
-    if (allocator->planned == allocator->plan_room)
-        allocator->plan =
-            g_renew(Shift, allocator->plan, allocator->plan_room = 2 * allocator->planned + 16);
-    allocator->plan[allocator->planned++] = shift;
+    *plan_end(allocator, 1) = shift;
+    allocator->planned++;
     add_to_link(allocator, shift.from, -shift.amount);
     add_to_link(allocator, shift.to, shift.amount);
 }
@@ -98,26 +106,34 @@ static int64_t water_level(const int64_t *levels, Id count, int64_t amount, int6
     }
 }
 
-/* Returns what did not fit. */
+/* Returns what did not fit. Which MPDs get a share cannot be predicted, so no branch asks. */
 static int64_t pour(Allocator *allocator, Id server, Id from, int64_t amount)
 {
-    const Graph *graph = allocator->graph;
-    Id first = graph->first_link[server], count = server_degree(graph, server);
-    int64_t *levels = allocator->levels, remainder = 0;
+    Id first = allocator->graph->first_link[server],
+       count = server_degree(allocator->graph, server);
+    const Link *links = allocator->graph->links + first;
+    int64_t *levels = allocator->levels, *load = allocator->load,
+            *on_link = allocator->on_link + first;
     for (Id i = 0; i < count; i++)
-        levels[i] =
-            allocator->down[first + i] ? INT64_MAX : allocator->load[graph->links[first + i].mpd];
+        levels[i] = allocator->down[first + i] ? INT64_MAX : load[links[i].mpd];
+
+    int64_t remainder = 0, poured = 0, size = allocator->size;
     int64_t level = water_level(levels, count, amount, &remainder);
+    Shift *shift = plan_end(allocator, (size_t)count);
     for (Id i = 0; i < count; i++) {
-        int64_t odd = remainder && levels[i] <= level;
-        int64_t share = MIN(level + odd, allocator->size) - levels[i];
+        int64_t odd = (remainder > 0) & (levels[i] <= level);
+        int64_t share = MIN(level + odd, size) - levels[i];
+        share &= -(int64_t)(share > 0);
         remainder -= odd;
-        if (share > 0) {
-            plan_shift(allocator, (Shift){from, first + i, share});
-            amount -= share;
-        }
+        *shift = (Shift){from, first + i, share};
+        shift += share > 0;
+        load[links[i].mpd] += share;
+        on_link[i] += share;
+        poured += share;
     }
-    return amount;
+    allocator->planned = (size_t)(shift - allocator->plan);
+    add_to_link(allocator, from, -poured);
+    return amount - poured;
 }
 
 static Id enqueue_reach(Allocator *allocator, Id server, Id from, Id end)
@@ -248,7 +264,7 @@ int32_t fp_allocator_allocate(fp_allocator *allocator, int32_t server, int64_t b
 {
     int64_t chunk = allocator->options.chunk_bytes;
     if (bytes < 0 || bytes > MOST_AMOUNT - allocator->total * chunk ||
-        !plan_room(allocator, server, NO_ID, (bytes + chunk - 1) / chunk,
+        !plan_room(allocator, server, NO_ID, chunk == 1 ? bytes : (bytes + chunk - 1) / chunk,
                    allocator->options.rebalances))
         return FP_NO_ALLOCATION;
     Id allocation = new_record(allocator, server);

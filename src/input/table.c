@@ -65,8 +65,10 @@ static char *trimmed(GStringChunk *texts, const char *start, size_t length)
 static void on_cell(void *bytes, size_t length, void *data)
 {
     Splitter *splitter = data;
-    if (length && memchr(bytes, '\n', length))
-        splitter->line += count_newlines(bytes, length);
+    size_t newlines = 0; /* cells are too short for count_newlines() to pay */
+    for (const char *p = bytes; length && p < (const char *)bytes + length; p++)
+        newlines += *p == '\n';
+    splitter->line += newlines;
     splitter->last_terminator = 0;
     if (splitter->cells->len <= MOST_COLUMNS)
         g_ptr_array_add(splitter->cells, trimmed(splitter->texts, length ? bytes : "", length));

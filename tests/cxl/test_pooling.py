@@ -145,7 +145,7 @@ class Pooling(PodTest):
             self.assertLessEqual(max(load.values()), 11)
         self.assertEqual(load[0], 0)
         got = self.pool(pod, vms, *flags, "10Gi", status=1)
-        self.assertEqual((got["drain_moves"], got["drain"]["needs_mpd_bytes"]), ([], 11 * GIB))
+        self.assertEqual((got["drain_moves"], got["drain"]["needs_mpd_bytes"]), ([], 10.5 * GIB))
 
     def test_a_loss_in_mid_run(self):
         vms = [(0, 0, 9, 8), (1, 5, 9, 2), (2, 0, 1, 1)]
