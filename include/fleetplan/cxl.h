@@ -41,7 +41,7 @@ typedef struct {
     double saving;                              /* of memory, as a share */
     double cxl_cost;                            /* per server */
     double net_saving;                          /* of a server's price */
-    int64_t misses_goal; /* a cable is too long, a VM is refused, cabling differs, and the like */
+    int64_t misses_goal; /* a cable is too long, cabling differs, or a plan cannot be made */
 } fp_cxl_figures;
 
 FP_API bool fp_cxl_run(fp_cxl **cxl, fp_cxl_analysis analysis, const fp_cxl_options *options,

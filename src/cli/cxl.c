@@ -62,11 +62,15 @@ static const Flag POOL_FLAGS[] = {
     {0},
 };
 
-static const Flag TRAFFIC_FLAGS[] = {
+static const Flag LATENCY_FLAGS[] = {
     {"one-hop", 0, "DURATION", "An RPC over one MPD (default 1.2us)"},
     {"two-hops", 0, "DURATION", "Over two, with a server between (default 3.8us)"},
     {"switch-rpc", 0, "DURATION", "Through a switch (default 2.88us)"},
     {"rdma-rpc", 0, "DURATION", "Over RDMA (default 3.8us)"},
+    {0},
+};
+
+static const Flag TRAFFIC_FLAGS[] = {
     {"read-rate", 0, "SIZE/s", "Of one link (default 24.7Gi/s)"},
     {"write-rate", 0, "SIZE/s", "Of one link (default 22.5Gi/s)"},
     {"server-rate", 0, "SIZE/s", "Of a server in a ring (default 22.1Gi/s)"},
@@ -167,7 +171,7 @@ const Command CXL_COMMANDS[] = {
     [FP_CXL_POOL] =
         {"cxl pool", "Replay a VM trace on a pod: the memory saved, and what failures do",
          "WIRING...",
-         "Exits 1 if a VM is refused, or a drain or an emptying cannot be done.\n\n"
+         "Exits 1 if a drain or an emptying cannot be done.\n\n"
          "Examples:\n"
          "  fleetplan cxl pool pod.csv --trace vms.csv --policy rebalance --balanced\n"
          "  fleetplan cxl pool --servers 16,64,96 --kind octopus,switch --trace vms.csv\n"
@@ -177,7 +181,7 @@ const Command CXL_COMMANDS[] = {
                         "Latency, all-gather time and throughput between a pod's servers", "WIRING",
                         "Example:\n"
                         "  fleetplan cxl traffic pod.csv --one-hop 1.5us",
-                        FLAGS(TRAFFIC_FLAGS, POD_FLAGS), run},
+                        FLAGS(LATENCY_FLAGS, TRAFFIC_FLAGS, POD_FLAGS), run},
     [FP_CXL_COST] =
         {"cxl cost", "Whether pooling pays, and where each assumption breaks even", "[WIRING]",
          "Examples:\n"
@@ -189,6 +193,6 @@ const Command CXL_COMMANDS[] = {
          "Exits 1 if a cable is over the limit.\n\n"
          "Example:\n"
          "  fleetplan cxl study --servers 96 --trace vms.csv",
-         FLAGS(POD_FLAGS, TRACE_FLAGS, COST_FLAGS, RACK_FLAGS, MATERIAL_FLAGS, TRAFFIC_FLAGS), run},
+         FLAGS(POD_FLAGS, TRACE_FLAGS, COST_FLAGS, RACK_FLAGS, MATERIAL_FLAGS, LATENCY_FLAGS), run},
     {0},
 };
