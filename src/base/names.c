@@ -36,7 +36,10 @@ static char *key_of(const char *name)
     for (char **word = words; *word; word++)
         if (**word)
             text_join(key, " ", "%s", *word);
-    if (g_str_has_suffix(key->str, "."))
+    size_t digits = strspn(key->str, "0123456789");
+    if (digits && text_equal(key->str + digits, ".0"))
+        g_string_truncate(key, digits);
+    else if (g_str_has_suffix(key->str, "."))
         g_string_truncate(key, key->len - 1);
     return g_string_free(key, FALSE);
 }

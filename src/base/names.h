@@ -1,5 +1,6 @@
 /* Names as people type them. Those that differ only in letter case, in spacing or in a last full
- * stop are one name, which keeps its first spelling. They are numbered in order of arrival. */
+ * stop are one name, as are 3 and 3.0. Each keeps its first spelling, and they are numbered in
+ * order of arrival. */
 #pragma once
 
 #include "base/list.h"

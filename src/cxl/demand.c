@@ -69,10 +69,9 @@ static void warn_of_mismatch(Cxl *cxl, const Wiring *wiring, const Trace *trace)
 {
     Id hosts = names_count(trace->hosts), named = hosts_named_in(wiring, trace);
     Id empty = pods_for(wiring, trace) * wiring->graph->servers - hosts;
-    if (named && named < hosts && hosts <= wiring->graph->servers)
+    if (named < hosts && (named ? hosts <= wiring->graph->servers : hosts < wiring->graph->servers))
         warn(cxl->warnings, wiring->title,
-             "only %d of the trace's %d hosts have a server's name, so all are matched in natural "
-             "order",
+             "%d of the trace's %d hosts have a server's name, so all are matched in natural order",
              named, hosts);
     if (empty)
         warn(cxl->warnings, wiring->title,

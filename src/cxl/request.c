@@ -109,7 +109,7 @@ static const Setting SINGLES[] = {
 
 static const double STOCK_LENGTHS[] = {0.5, 0.75, 1, 1.25, 1.5, 2, 3};
 
-/* docs/cxl.md says which of these are published, which calibrated and which assumed. */
+/* docs/cxl-methods.md says which of these are published, which calibrated and which assumed. */
 static void fill_defaults(Request *request)
 {
     default_to(&request->server_ports, 8);

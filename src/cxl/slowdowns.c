@@ -63,6 +63,8 @@ static bool on_row(void *context, const Row *row, fp_error *error)
     Reader *reader = context;
     const char *name = field_in(reader->fields[WORKLOAD], row);
     Id known = names_count(reader->seen), in_trace = names_find(reader->trace->workloads, name);
+    if (!*name)
+        return fail(error, "this row names no workload");
     if (names_add(reader->seen, name) < known)
         return fail(error, "the workload \"%s\" is listed twice", name);
     double weight = 1;
@@ -112,6 +114,8 @@ bool read_slowdowns(const char *path, double tolerance, const Trace *trace, Warn
                     &(TableVisitor){knows, "workload,slowdown,share", on_header, on_row, &reader},
                     error))
         return false;
+    if (!names_count(seen))
+        return fail(error, "%s: it has no workloads", path);
 
     for (Id w = 0; w < workloads; w++)
         listed += names_find(seen, names_at(trace->workloads, w)) != NO_ID;

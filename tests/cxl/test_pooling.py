@@ -131,6 +131,8 @@ class Pooling(PodTest):
         for first, second, peak in (("B", "a", 4), ("h10", "h9", 4), ("h1", "h2", 8)):
             got = self.pool(pod, [(first, 0, 1, 8), (second, 0, 1, 1)])
             self.assertEqual(got["peak_mpd_bytes"] / GIB, peak)
+        got = self.pool({"0": [0], "1": [1, 2]}, [("1.0", 0, 1, 8)])
+        self.assertEqual(got["peak_mpd_bytes"] / GIB, 4)
 
     def test_a_drain_is_replayed_within_reach_and_room(self):
         pod = {0: [0, 1], 1: [1, 2], 2: [2, 3]}
