@@ -184,6 +184,7 @@ const Command CXL_COMMANDS[] = {
                         FLAGS(LATENCY_FLAGS, TRAFFIC_FLAGS, POD_FLAGS), run},
     [FP_CXL_COST] =
         {"cxl cost", "Whether pooling pays, and where each assumption breaks even", "[WIRING]",
+         "Exits 1 if a cable is over the limit.\n\n"
          "Examples:\n"
          "  fleetplan cxl cost --memory-saving 16% --cxl-cost 1548\n"
          "  fleetplan cxl cost pod.csv --trace vms.csv --server-price 25000",

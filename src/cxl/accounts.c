@@ -15,7 +15,7 @@ static Sizes as_bought(Sizes sizes, const Scenario *scenario, double step)
     return sizes;
 }
 
-static bool settle_balanced(Scenario scenario, Accounts *accounts, fp_error *error)
+static bool settle_balanced(Scenario scenario, double step, Accounts *accounts, fp_error *error)
 {
     g_autoptr(Trace) balanced = trace_balanced(scenario.trace, error);
     g_auto(Savings) savings = {0};
@@ -25,6 +25,7 @@ static bool settle_balanced(Scenario scenario, Accounts *accounts, fp_error *err
         return false;
     accounts->sizes[BALANCED] = savings.sizes;
     accounts->sizes[BALANCED_AT_LIMIT] = sizes_for(&savings, savings.limit.bytes);
+    accounts->sizes[BALANCED_BOUGHT] = as_bought(savings.sizes, &scenario, step);
     return true;
 }
 
@@ -43,6 +44,7 @@ bool settle_accounts(const Cxl *cxl, const Scenario *scenario, const Savings *sa
     bool *wanted = accounts->wanted;
     wanted[AS_ASKED] = wanted[OWN_PEAKS] = wanted[BOUGHT_SIZES] = true;
     wanted[BALANCED_AT_LIMIT] = wanted[BALANCED] && !scenario->rebalances;
+    wanted[BALANCED_BOUGHT] = wanted[BALANCED];
     accounts->sizes[AS_ASKED] = savings->sizes;
     accounts->sizes[OWN_PEAKS] = savings->own_peaks;
     accounts->sizes[BOUGHT_SIZES] = as_bought(savings->sizes, scenario, cxl->request.size_step);
@@ -52,7 +54,8 @@ bool settle_accounts(const Cxl *cxl, const Scenario *scenario, const Savings *sa
         accounts->sizes[WITH_RESERVE] = sizes_for(savings, limit.bytes);
     }
     return (!wanted[OTHER_SPLIT] || settle_other_split(*scenario, accounts, error)) &&
-           (!wanted[BALANCED] || settle_balanced(*scenario, accounts, error)) &&
+           (!wanted[BALANCED] ||
+            settle_balanced(*scenario, cxl->request.size_step, accounts, error)) &&
            spool_check(savings->replayed->events, error);
 }
 
@@ -67,6 +70,7 @@ const char *accounting_name(Accounting accounting, const Scenario *scenario)
         [WITH_RESERVE] = "rebalanced, and surviving any loss",
         [BALANCED] = "against balanced placement",
         [BALANCED_AT_LIMIT] = "against balanced, and rebalanced",
+        [BALANCED_BOUGHT] = "against balanced, in bought sizes",
     };
     return names[accounting];
 }
@@ -75,8 +79,8 @@ void put_accounts(Cxl *cxl, const Scenario *scenario, const Accounts *accounts,
                   const double *net_savings)
 {
     static const char *const keys[ACCOUNTINGS] = {
-        "as_asked",     "own_peaks", "bought_sizes",     "other_split",
-        "with_reserve", "balanced",  "balanced_at_limit"};
+        "as_asked",     "own_peaks", "bought_sizes",      "other_split",
+        "with_reserve", "balanced",  "balanced_at_limit", "balanced_bought_sizes"};
     static const Column columns[] = {{"accounting", NULL},
                                      {NULL, "COUNTED", COLUMN_NAME},
                                      {"baseline_host_bytes", "HOST, NO CXL", COLUMN_BYTES},

@@ -103,6 +103,8 @@ static void put_overlaps(Cxl *cxl, const Wiring *wiring)
         for (Id b = a + 1; b < servers; b++)
             doubled += shared[a * servers + b] > 1;
     report_field(cxl->report, "doubled_pairs", cell_count(doubled));
+    if (wiring->switched)
+        return;
     if (doubled)
         report_say(cxl->report, BLOCK_HEADLINE, "%s %s more than one MPD.",
                    format_count(doubled).text,
@@ -174,7 +176,10 @@ static void put_differences(Cxl *cxl, const Wiring *built, const Wiring *design)
                    design->title, missing->len, plural(missing->len, "is", "are"), wrong->len,
                    plural(wrong->len, "is", "are"));
     else
-        report_say(cxl->report, BLOCK_HEADLINE, "The cabling is as in %s.", design->title);
+        report_say(
+            cxl->report, BLOCK_HEADLINE,
+            "The cabling joins the same servers and MPDs as %s. Ports and rows are not compared.",
+            design->title);
 
     Block *table = long_table(cxl, "differences", "", COLUMNS(columns));
     g_autoptr(GHashTable) wanted = ids_table_new();

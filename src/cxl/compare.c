@@ -10,7 +10,7 @@ enum {
 
 typedef struct {
     Scenario scenario;
-    double saving, best_saving, refused;
+    double saving, best_saving, refused, failed_links;
 } Trial;
 
 static bool run_trials(const Cxl *cxl, Trial *trials, size_t count, fp_error *error)
@@ -26,6 +26,7 @@ static bool run_trials(const Cxl *cxl, Trial *trials, size_t count, fp_error *er
             trials[i].saving = saving_of(savings.sizes);
             trials[i].best_saving = saving_of(sizes_for(&savings, savings.limit.bytes));
             trials[i].refused = (double)savings.outcome.refused;
+            trials[i].failed_links = savings.deployment.failed_links;
         } else {
 #pragma omp critical
             ok = (*error = own_error, false);
@@ -49,10 +50,12 @@ static void put_row(const Cxl *cxl, Block *table, const Trial *trials, size_t sh
         range = (Range){fmin(range.low, trial->saving), fmax(range.high, trial->saving)};
     }
     const Scenario *scenario = &mean.scenario;
+    Id empty = empty_servers(scenario->wiring, scenario->trace);
     TABLE_ROW(table, cell_text(scenario->wiring->title),
-              cell_count(scenario->wiring->graph->servers), cell_number(scenario->pooled.share),
+              cell_count(scenario->wiring->graph->servers), empty ? cell_count(empty) : NULL,
+              cell_number(scenario->pooled.share),
               request->correlations.count ? cell_number(correlation) : NULL,
-              request->failed_links.count ? cell_number(scenario->draw.failed_links) : NULL,
+              request->failed_links.count ? cell_number(trials->failed_links) : NULL,
               cell_number(mean.saving), cell_number(range.low), cell_number(range.high),
               cell_number(mean.best_saving),
               is_given(request->mpd_size) ? cell_number(mean.refused) : NULL);
@@ -92,6 +95,7 @@ bool compare_pods(Cxl *cxl, const Demand *demand, fp_error *error)
 {
     static const Column columns[] = {{"pod", "POD", COLUMN_NAME},
                                      {"servers", NULL},
+                                     {"empty_servers", "EMPTY SERVERS", COLUMN_FIGURE},
                                      {"pooled_share", "POOLED", COLUMN_SHARE},
                                      {"correlation", "CORRELATION", COLUMN_SHARE},
                                      {"failed_links", "LINKS DOWN", COLUMN_PERCENT},

@@ -117,8 +117,9 @@ void say_cost_sources(Cxl *cxl)
     const Request *request = &cxl->request;
     g_autoptr(GString) text = g_string_new(NULL);
     if (!is_given(request->memory_saving) && !request->trace)
-        text_join(text, "; ",
-                  "the memory saving is the Octopus paper's (--memory-saving, --trace)");
+        text_join(
+            text, "; ",
+            "the memory saving is the Octopus paper's, for 96 servers (--memory-saving, --trace)");
     if (!is_given(request->cxl_cost))
         text_join(text, "; ",
                   has_pods(cxl)
@@ -173,6 +174,8 @@ bool run_cost(Cxl *cxl, fp_error *error)
     Costs costs = costs_of(request, demand.trace ? saving_of(savings.sizes) : NAN,
                            layout.cost_per_server, switch_saving);
     say_net_saving(cxl, costs);
+    if (layout.longest > 0)
+        say_longest_cable(cxl, &layout);
     put_costs(cxl, costs, scenario.splits_vms ? NAN : scenario.pooled.share);
     say_cost_sources(cxl);
     if (demand.trace)

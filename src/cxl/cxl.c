@@ -35,8 +35,6 @@ bool gather_pods(Cxl *cxl, fp_error *error)
 {
     if (!has_pods(cxl))
         return fail(error, "name a wiring, or design one with --servers, such as --servers 96");
-    if (cxl->request.kinds.count && !cxl->request.servers.count)
-        return fail(error, "--kind needs --servers");
     FOR_EACH_TEXT (path, cxl->options.wirings) {
         Pod pod = {wiring_read(*path, cxl->warnings, error)};
         if (!pod.wiring)
@@ -109,7 +107,8 @@ bool fp_cxl_run(fp_cxl **result, fp_cxl_analysis analysis, const fp_cxl_options 
                  .report = report_new(),
                  .figures = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN}};
     g_array_set_clear_func(cxl->pods, pod_clear);
-    bool ok = request_parse(&cxl->request, options.settings, cxl->pool, error) &&
+    bool ok = request_parse(&cxl->request, options.settings, options.wirings && *options.wirings,
+                            cxl->pool, error) &&
               runs[analysis](cxl, error);
     cxl->warning_lines = warnings_lines(cxl->warnings);
     report_warnings(cxl->report, cxl->warning_lines);

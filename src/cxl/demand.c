@@ -9,16 +9,28 @@ static const double TOLERANCE = 0.1;
 /* For choosing how many hosts a trace with none gets. */
 static const double USUAL_HOST_BYTES = 512 * 0x1p30, USUAL_FILL = 0.7;
 
+/* Hosts that fill every pod, if there are not too many, or else the largest pod. */
+static double host_step(Pods pods, double wanted)
+{
+    int64_t all = 1, largest = 1;
+    FOR_EACH (pod, pods) {
+        int64_t servers = pod->wiring->graph->servers, step = all;
+        while (all % servers && all < MOST_HOSTS)
+            all += step;
+        largest = MAX(largest, servers);
+    }
+    return (double)((double)all <= 2 * wanted ? all : largest);
+}
+
 static Id hosts_for(const Cxl *cxl, const Trace *trace)
 {
     const Request *request = &cxl->request;
     if (is_given(request->hosts) || names_count(trace->hosts))
         return is_given(request->hosts) ? (Id)request->hosts : names_count(trace->hosts);
-    double pod = 1, host = is_given(request->host_memory) ? request->host_memory : USUAL_HOST_BYTES;
-    FOR_EACH (one, VIEW(Pods, cxl->pods))
-        pod = fmax(pod, one->wiring->graph->servers);
-    return (Id)fmin(pod * fmax(1, round((double)trace->peak / (USUAL_FILL * host * pod))),
-                    MOST_HOSTS);
+    double host = is_given(request->host_memory) ? request->host_memory : USUAL_HOST_BYTES;
+    double wanted = (double)trace->peak / (USUAL_FILL * host);
+    double step = host_step(VIEW(Pods, cxl->pods), wanted);
+    return (Id)fmin(step * fmax(1, round(wanted / step)), MOST_HOSTS);
 }
 
 static PlaceRule rule_of(const Request *request)
@@ -50,8 +62,6 @@ static bool settle_pooled(Cxl *cxl, Demand *demand, fp_error *error)
     const Request *request = &cxl->request;
     if (request->slowdowns && is_given(request->pooled))
         return fail(error, "--pooled and --slowdowns both say what is pooled; keep one");
-    if (!request->slowdowns && is_given(request->tolerance))
-        return fail(error, "--tolerance needs --slowdowns");
     for (int kind = 0; kind < DEVICE_KINDS; kind++)
         demand->pooled[kind].share = request->pooled;
     if (request->slowdowns &&
@@ -68,12 +78,11 @@ static bool settle_pooled(Cxl *cxl, Demand *demand, fp_error *error)
 static void warn_of_mismatch(Cxl *cxl, const Wiring *wiring, const Trace *trace)
 {
     Id hosts = names_count(trace->hosts), named = hosts_named_in(wiring, trace);
-    Id empty = pods_for(wiring, trace) * wiring->graph->servers - hosts;
     if (named < hosts && (named ? hosts <= wiring->graph->servers : hosts < wiring->graph->servers))
         warn(cxl->warnings, wiring->title,
              "%d of the trace's %d hosts have a server's name, so all are matched in natural order",
              named, hosts);
-    if (empty)
+    if (empty_servers(wiring, trace))
         warn(cxl->warnings, wiring->title,
              "the trace's %d hosts leave servers empty, whose MPDs count against the saving",
              hosts);
@@ -134,8 +143,8 @@ void say_demand(Cxl *cxl, const Demand *demand, const Scenario *scenario)
     report_field(cxl->report, "hosts", cell_count(hosts));
     report_field(cxl->report, "pods", cell_count(pods));
     report_field(cxl->report, "pooled_share", cell_number(scenario->pooled.share));
-    report_say(cxl->report, BLOCK_NOTE, "Replayed: %s VMs over %s on %s %s, in %s %s%s.",
-               format_count(trace->vms).text,
+    report_say(cxl->report, BLOCK_NOTE, "Replayed: %s %s over %s, on %s %s in %s %s%s.",
+               format_count(trace->vms).text, plural(trace->vms, "arrival", "arrivals"),
                format_duration(trace->last_start - trace->first_start).text,
                format_count(hosts).text, plural(hosts, "host", "hosts"), format_count(pods).text,
                plural(pods, "pod", "pods"),
@@ -145,7 +154,9 @@ void say_demand(Cxl *cxl, const Demand *demand, const Scenario *scenario)
                    : "");
     report_say(cxl->report, BLOCK_NOTE, "Pooled: %s of %s, %s.",
                format_percent(scenario->pooled.share).text,
-               scenario->splits_vms ? "the VMs, whole" : "every VM's bytes",
+               !scenario->splits_vms       ? "every VM's bytes"
+               : scenario->pooled.tolerant ? "memory, as whole VMs"
+                                           : "the VMs, whole",
                request->slowdowns ? "from the table of slowdowns"
                : is_given(request->pooled)
                    ? "as you said"

@@ -30,6 +30,7 @@ typedef enum {
     WITH_RESERVE,
     BALANCED,
     BALANCED_AT_LIMIT,
+    BALANCED_BOUGHT,
     ACCOUNTINGS
 } Accounting;
 

@@ -44,12 +44,14 @@ Deployment deploy(const Wiring *wiring, const Trace *trace, Draw draw)
         random_shuffle(&random, server_of, hosts);
     for (Id host = 0; host < hosts; host++)
         host_on[server_of[host]] = host;
-    return (Deployment){tile(pod, pods, draw.failed_links, &random),
+    Graph *graph = tile(pod, pods, draw.failed_links, &random);
+    return (Deployment){graph,
                         pods,
                         pod->servers,
                         pod->mpds,
                         server_of,
-                        host_on};
+                        host_on,
+                        1 - (double)graph->link_count / (pods * pod->link_count)};
 }
 
 void deployment_clear(Deployment *deployment)

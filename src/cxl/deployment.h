@@ -8,8 +8,9 @@
 typedef struct {
     Graph *graph;
     Id pods, pod_servers, pod_mpds;
-    Id *server_of; /* each host */
-    Id *host_on;   /* each server, or NO_ID */
+    Id *server_of;       /* each host */
+    Id *host_on;         /* each server, or NO_ID */
+    double failed_links; /* the share that did fail */
 } Deployment;
 
 typedef struct {
@@ -28,4 +29,9 @@ Id hosts_named_in(const Wiring *wiring, const Trace *trace);
 static inline Id pods_for(const Wiring *wiring, const Trace *trace)
 {
     return 1 + (names_count(trace->hosts) - 1) / wiring->graph->servers;
+}
+
+static inline Id empty_servers(const Wiring *wiring, const Trace *trace)
+{
+    return pods_for(wiring, trace) * wiring->graph->servers - names_count(trace->hosts);
 }

@@ -3,6 +3,8 @@
 
 #include "base/statistics.h"
 
+#include <string.h>
+
 /* Assumed, so that the 96-server pods come near the paper's $1,548 and $3,460 a server. */
 static const double MPD_PORT_PRICE = 160, SWITCH_PORT_PRICE = 390;
 
@@ -14,14 +16,17 @@ Geometry geometry_of(const Request *request)
                       request->row_height, request->cable_base};
 }
 
-/* Past the longest in stock, a cable is made to the next half metre. */
-static double length_sold(Numbers stock, double needed)
+static double length_sold(Cxl *cxl, double needed)
 {
-    double best = INFINITY;
-    FOR_EACH (length, stock)
+    double best = INFINITY, limit = cxl->request.max_cable + ROUNDING;
+    FOR_EACH (length, cxl->request.cable_lengths)
         if (*length >= needed - ROUNDING)
             best = fmin(best, *length);
-    return isinf(best) ? ceil(2 * needed - ROUNDING) / 2 : best;
+    if (best <= limit || (needed > limit && !isinf(best)))
+        return best;
+    warn(cxl->warnings, NULL,
+         "some cables have no length on sale within the limit, and are billed as made to measure");
+    return needed;
 }
 
 static double cable_price(const Request *request, double length)
@@ -37,7 +42,7 @@ static void order_materials(Cxl *cxl, const Wiring *wiring, Layout *layout)
     for (size_t i = 0; i < cables.count; i++) {
         double needed = length_over(layout->geometry, rows_between(wiring, cables.items[i]));
         layout->longest = fmax(layout->longest, needed);
-        lengths[i] = length_sold(request->cable_lengths, needed);
+        lengths[i] = length_sold(cxl, needed);
         layout->cable_cost += cable_price(request, lengths[i]);
     }
     sort_numbers(lengths, cables.count);
@@ -66,12 +71,16 @@ bool lay_out(Cxl *cxl, Pod *pod, Layout *layout, fp_error *error)
                     "--servers-per-row or --mpds-per-row",
                     wiring->graph->servers, wiring->graph->mpds,
                     rows_needed(wiring->graph, geometry), geometry.rows);
-    bool had_rows = wiring->seats[0].row != NO_ID;
+    size_t seat_bytes = sizeof(Seat) * (size_t)(wiring->graph->servers + wiring->graph->mpds);
+    g_autofree Seat *before = g_memdup2(wiring->seats, seat_bytes);
+    bool had_rows = before->row != NO_ID;
     PlacementSearch search = {cxl->request.effort,    cxl->options.seed, cxl->options.threads,
                               &cxl->options.progress, pod->island_size,  pod->first_external};
     if (!place_in_racks(wiring, geometry, search) && had_rows)
         warn(cxl->warnings, NULL,
              "the wiring's rows are incomplete or do not fit these racks, so all are chosen anew");
+    else if (had_rows && before->rack != NO_ID && memcmp(before, wiring->seats, seat_bytes) != 0)
+        warn(cxl->warnings, NULL, "other rows than the wiring's give shorter cables, and are used");
 
     *layout = (Layout){geometry, .longest_at_least = length_over(
                                      geometry, longest_cable_bound(wiring->graph, geometry))};
@@ -166,7 +175,7 @@ static void put_sheet(Cxl *cxl, const Wiring *wiring, const Layout *layout)
                   cell_count(server_port[cable->server]++), cell_text(rack_name(seat.rack)),
                   cell_count(seat.row), cell_text(fp_wiring_mpd(wiring, cable->mpd)),
                   cell_count(mpd_port[cable->mpd]++), cell_count(mpd_seat(wiring, cable->mpd)->row),
-                  cell_number(needed), cell_number(length_sold(cxl->request.cable_lengths, needed)),
+                  cell_number(needed), cell_number(length_sold(cxl, needed)),
                   cell_text(wiring->switched ? "switch" : NULL));
     }
 }

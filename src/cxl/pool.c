@@ -20,19 +20,23 @@ static void say_saving(Cxl *cxl, const Scenario *scenario, const Savings *saving
     Outcome outcome = savings->outcome;
     Sizes best = sizes_for(savings, savings->limit.bytes);
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "On %s, %s saves %s of memory, with %s on each MPD",
-                    scenario->wiring->title, policy_name(scenario),
-                    format_percent(saving_of(savings->sizes)).text,
-                    format_bytes(savings->sizes.mpd).text);
+    g_string_printf(text, "On %s, %s ", scenario->wiring->title, policy_name(scenario));
+    if (outcome.refused)
+        g_string_append_printf(text, "refuses %s of %s VMs", format_count(outcome.refused).text,
+                               format_count(savings->replayed->vms).text);
+    else
+        g_string_append_printf(text, "saves %s of memory",
+                               format_percent(saving_of(savings->sizes)).text);
+    g_string_append_printf(text, ", with %s on each %s", format_bytes(savings->sizes.mpd).text,
+                           scenario->wiring->switched ? "switch" : "MPD");
     if (scenario->rebalances)
         g_string_append_printf(text, ", and moves %s of the bytes",
                                format_percent(moved_fraction(outcome)).text);
     report_say(report, BLOCK_HEADLINE, "%s.", text->str);
     if (outcome.refused)
         report_say(report, BLOCK_HEADLINE,
-                   "At that size it refuses %s of %s VMs; %s of those had room in the pod, out of "
-                   "their reach.",
-                   format_count(outcome.refused).text, format_count(savings->replayed->vms).text,
+                   "For %s of those, MPDs out of reach had room at that moment. The savings below "
+                   "come in part from refusing.",
                    format_count(outcome.refused_with_room).text);
     report_say(report, BLOCK_HEADLINE,
                "No policy serves every VM with less than %s, which saves %s.",
@@ -58,7 +62,7 @@ static void say_reserve(Cxl *cxl, const Savings *savings, Sizes reserved)
                    "No size survives every loss: a server has only one link.");
     else
         report_say(cxl->report, BLOCK_HEADLINE,
-                   "To survive the loss of any one link or MPD, each needs %s more than that.",
+                   "To survive the loss of any one link or MPD, that limit rises by %s.",
                    format_bytes(more).text);
 }
 

@@ -1,5 +1,6 @@
 #include "cxl/request.h"
 
+#include "base/text.h"
 #include "cxl/pod.h"
 
 #define GIB 0x1p30
@@ -107,6 +108,17 @@ static const Setting SINGLES[] = {
     {"switch-saving", AT(switch_saving), SETTING_SIGNED_SHARE, {-1, 1}},
 };
 
+/* Settings that would do nothing without one of some others. "WIRING" stands for a file. */
+static const struct {
+    const char *settings, *need_one_of;
+} DEPENDENT[] = {
+    {"kind server-ports mpd-ports island-size", "servers"},
+    {"mpd-price cable-price metre-price cable-lengths rows max-cable", "WIRING servers"},
+    {"policy place hosts host-memory pooled slowdowns split chunk size-step", "trace"},
+    {"tolerance", "slowdowns"},
+    {"at pod", "lose-link lose-mpd drain empty-host"},
+};
+
 static const double STOCK_LENGTHS[] = {0.5, 0.75, 1, 1.25, 1.5, 2, 3};
 
 /* docs/cxl-methods.md says which of these are published, which calibrated and which assumed. */
@@ -147,7 +159,28 @@ static void fill_defaults(Request *request)
     default_to(&request->switch_cost, 3460);
 }
 
-static bool read_setting(Request *request, const char *text, Pool *pool, fp_error *error)
+static bool check_dependents(const GPtrArray *given, fp_error *error)
+{
+    for (size_t d = 0; d < G_N_ELEMENTS(DEPENDENT); d++) {
+        const char *idle = NULL;
+        bool met = false;
+        for (guint i = 0; i < given->len; i++) {
+            idle = text_in(given->pdata[i], DEPENDENT[d].settings) ? given->pdata[i] : idle;
+            met |= text_in(given->pdata[i], DEPENDENT[d].need_one_of);
+        }
+        if (!idle || met)
+            continue;
+        g_autoptr(GString) needed = g_string_new(NULL);
+        g_auto(GStrv) names = g_strsplit(DEPENDENT[d].need_one_of, " ", -1);
+        for (char **name = names; *name; name++)
+            text_join(needed, " or ", "%s%s", g_ascii_isupper(**name) ? "a " : "--", *name);
+        return fail(error, "--%s needs %s", idle, needed->str);
+    }
+    return true;
+}
+
+static bool read_setting(Request *request, const char *text, GPtrArray *given, Pool *pool,
+                         fp_error *error)
 {
     const char *value = NULL;
     const Setting *list =
@@ -157,6 +190,7 @@ static bool read_setting(Request *request, const char *text, Pool *pool, fp_erro
              : setting_named((Settings){SINGLES, G_N_ELEMENTS(SINGLES)}, text, &value, error);
     if (!setting)
         return false;
+    g_ptr_array_add(given, (gpointer)setting->name);
     void *member = G_STRUCT_MEMBER_P(request, setting->offset);
     if (setting->type == SETTING_TEXT) {
         *(const char **)member = pool_text(pool, value);
@@ -171,15 +205,19 @@ static bool read_setting(Request *request, const char *text, Pool *pool, fp_erro
     return true;
 }
 
-bool request_parse(Request *request, const char *const *settings, Pool *pool, fp_error *error)
+bool request_parse(Request *request, const char *const *settings, bool has_wiring, Pool *pool,
+                   fp_error *error)
 {
+    g_autoptr(GPtrArray) given = g_ptr_array_new();
+    if (has_wiring)
+        g_ptr_array_add(given, (gpointer) "WIRING");
     *request = (Request){0};
     for (size_t i = 0; i < G_N_ELEMENTS(SINGLES); i++)
         if (SINGLES[i].type != SETTING_TEXT)
             G_STRUCT_MEMBER(double, request, SINGLES[i].offset) = NAN;
     FOR_EACH_TEXT (text, settings)
-        if (!read_setting(request, *text, pool, error))
+        if (!read_setting(request, *text, given, pool, error))
             return false;
     fill_defaults(request);
-    return true;
+    return check_dependents(given, error);
 }

@@ -34,4 +34,5 @@ typedef struct {
 } Request;
 
 /* Texts and lists are the pool's. */
-bool request_parse(Request *request, const char *const *settings, Pool *pool, fp_error *error);
+bool request_parse(Request *request, const char *const *settings, bool has_wiring, Pool *pool,
+                   fp_error *error);

@@ -2,7 +2,8 @@
 
 static int64_t in_replay(double real_bytes, double scale, int64_t otherwise)
 {
-    return is_given(real_bytes) ? MAX(1, llround(fmin(real_bytes / scale, 0x1p58))) : otherwise;
+    return is_given(real_bytes) && scale > 0 ? MAX(1, llround(fmin(real_bytes / scale, 0x1p58)))
+                                             : otherwise;
 }
 
 static bool size_hosts(const Scenario *scenario, Savings *savings, fp_error *error)

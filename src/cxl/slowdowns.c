@@ -26,6 +26,7 @@ typedef struct {
     Field fields[FIELDS];
     bool in_percent[DEVICE_KINDS];
     Names *seen;
+    Id percentages; /* among the shares */
     double weight, tolerant_weight[DEVICE_KINDS];
 } Reader;
 
@@ -63,6 +64,8 @@ static bool on_row(void *context, const Row *row, fp_error *error)
     Reader *reader = context;
     const char *name = field_in(reader->fields[WORKLOAD], row);
     Id known = names_count(reader->seen), in_trace = names_find(reader->trace->workloads, name);
+    if (names_a_total(name))
+        return true;
     if (!*name)
         return fail(error, "this row names no workload");
     if (names_add(reader->seen, name) < known)
@@ -71,6 +74,9 @@ static bool on_row(void *context, const Row *row, fp_error *error)
     if (field_exists(reader->fields[WEIGHT]) &&
         !read_fraction(field_in(reader->fields[WEIGHT], row), false, row->style, &weight, error))
         return false;
+    reader->percentages += g_str_has_suffix(field_in(reader->fields[WEIGHT], row), "%");
+    if (reader->percentages && reader->percentages != names_count(reader->seen))
+        return fail(error, "some shares have a %% sign and some do not; write them all alike");
     if (weight < 0)
         return fail(error, "a share cannot be negative");
     reader->weight += weight;
@@ -125,6 +131,11 @@ bool read_slowdowns(const char *path, double tolerance, const Trace *trace, Warn
                  listed ? "a workload of the trace has no slowdown, and stays in local memory"
                         : "no workload of the trace has a slowdown, so the table's own shares are "
                           "used");
+    if (listed && field_exists(reader.fields[WEIGHT]))
+        warn(warnings, NULL, "workloads weigh by their use in the trace, and not by their shares");
+    else if (reader.percentages && fabs(reader.weight - 1) > 0.02)
+        warn(warnings, NULL, "the workloads' shares add up to %s, and are scaled to 100%%",
+             format_share(reader.weight).text);
     for (int kind = 0; kind < DEVICE_KINDS; kind++) {
         bool has_column = field_exists(reader.fields[kind]);
         if (!listed || !has_column)

@@ -80,5 +80,7 @@ bool run_study(Cxl *cxl, fp_error *error)
     put_costs(cxl, costs, scenario.splits_vms ? NAN : scenario.pooled.share);
     say_cost_sources(cxl);
     say_sign_changes(cxl, &scenario, &accounts, net);
+    if (cxl->figures.misses_goal)
+        report_say(cxl->report, BLOCK_HEADLINE, "But this pod cannot be cabled in these racks.");
     return true;
 }

@@ -13,25 +13,24 @@ enum {
     LENGTH,
     MEMORY,
     WORKLOAD,
-    AZURE_START,
-    AZURE_END,
-    AZURE_MEMORY,
+    AZURE_ONLY,
     UNUSED,
     FIELDS
 };
 
 static const FieldKind KINDS[FIELDS] = {
     [HOST] = {"host hostname hostid server serverid node nodename nodeid machine machineid"},
-    [START] = {"start starttime started begin arrival arrivaltime created createdat", HOLDS_TIME},
-    [END] = {"end endtime ended stop departure deleted deletedat", HOLDS_TIME},
+    [START] = {"start starttime started begin arrival arrivaltime created createdat vmcreated "
+               "timestampvmcreated",
+               HOLDS_TIME},
+    [END] = {"end endtime ended stop departure deleted deletedat vmdeleted timestampvmdeleted",
+             HOLDS_TIME},
     [LENGTH] = {"duration lifetime", HOLDS_TIME},
-    [MEMORY] = {"memory mem ram", HOLDS_BYTES},
+    [MEMORY] = {"memory mem ram vmmemory vmmemorybucket", HOLDS_BYTES},
     [WORKLOAD] = {"workload category vmcategory class", HOLDS_HINT},
-    [AZURE_START] = {"vmcreated timestampvmcreated"},
-    [AZURE_END] = {"vmdeleted timestampvmdeleted"},
-    [AZURE_MEMORY] = {"vmmemory vmmemorybucket"},
+    [AZURE_ONLY] = {"p95maxcpu"},
     [UNUSED] = {"vm id vmid name cpu cpus cores vcpus subscriptionid deploymentid maxcpu avgcpu "
-                "p95maxcpu vmcorecount vmcorecountbucket",
+                "vmcorecount vmcorecountbucket",
                 HOLDS_HINT},
 };
 
@@ -65,12 +64,10 @@ static bool on_header(void *context, const Row *header, fp_error *error)
     if (!fields_find(FIELD_KINDS(KINDS), header, fields, error))
         return false;
     fields_warn_of_unknown(FIELD_KINDS(KINDS), header, reader->warnings);
-    reader->is_azure = field_exists(fields[AZURE_START]);
+    reader->is_azure = field_exists(fields[AZURE_ONLY]) && !fields[MEMORY].bytes;
     if (reader->is_azure) {
-        fields[START] = (Field){fields[AZURE_START].column, 1};
-        fields[END] = (Field){fields[AZURE_END].column, 1};
-        fields[MEMORY] =
-            (Field){fields[AZURE_MEMORY].column, 0, unit_named("GiB", DIMENSION_BYTES)};
+        fields[START].seconds = fields[END].seconds = 1;
+        fields[MEMORY].bytes = unit_named("GiB", DIMENSION_BYTES);
     }
     return (field_exists(fields[START]) && field_exists(fields[MEMORY]) &&
             (field_exists(fields[END]) || field_exists(fields[LENGTH]))) ||
@@ -110,7 +107,8 @@ static bool read_lifetime(Reader *reader, const Row *row, Vm *vm, fp_error *erro
                 : !says_nothing(field_in(fields[LENGTH], row)) &&
                       !field_duration(fields[LENGTH], row, &length, error))
         return false;
-    vm->end = has_end ? vm->end : vm->start + length;
+    vm->end = moment_rounded(has_end ? vm->end : vm->start + length);
+    vm->start = moment_rounded(vm->start);
     if (vm->end < vm->start)
         return fail(error,
                     "it ends before it starts; leave the end empty for a VM that still runs");
@@ -121,9 +119,13 @@ static bool read_lifetime(Reader *reader, const Row *row, Vm *vm, fp_error *erro
     return true;
 }
 
-static bool read_name(Names *names, const char *text, Id *number, fp_error *error)
+static bool read_name(const Trace *trace, Names *names, const char *text, Id *number,
+                      fp_error *error)
 {
+    Id known = names_count(names);
     *number = names_add(names, text);
+    if (names == trace->hosts && *number == known && says_nothing(text))
+        return fail(error, "\"%s\" is no host; give one to all VMs, or to none", text);
     return *number < MOST_HOSTS ||
            fail(error, "more than %s hosts or workloads", format_count(MOST_HOSTS).text);
 }
@@ -146,8 +148,8 @@ static bool on_row(void *context, const Row *row, fp_error *error)
     if (!read_lifetime(reader, row, &vm, error) ||
         !parse_amount(memory, DIMENSION_BYTES, fields[MEMORY].bytes, row->style, &vm.bytes,
                       error) ||
-        (*host && !read_name(trace->hosts, host, &vm.host, error)) ||
-        (*workload && !read_name(trace->workloads, workload, &vm.workload, error)))
+        (*host && !read_name(trace, trace->hosts, host, &vm.host, error)) ||
+        (*workload && !read_name(trace, trace->workloads, workload, &vm.workload, error)))
         return false;
     if (vm.bytes > MOST_VM_BYTES)
         return fail(error, "a VM of %s; check the memory's unit",

@@ -80,13 +80,18 @@ static void put_all_gather(Cxl *cxl, const Wiring *wiring)
             island++;
     g_autofree Id *ring = find_ring(wiring->graph, cxl->options.seed);
     Ports ports = server_ports(wiring->graph);
+    g_autofree Id *pairs = pairs_by_hops(wiring->graph);
+    double ring_rate = fmin(request->server_rate, fmin(request->read_rate, request->write_rate));
     Block *table = report_table(cxl->report, "all_gather", "", COLUMNS(columns));
     for (int whole = island == servers; whole <= 1; whole++) {
         double received = ((whole ? servers : island) - 1) * request->gather_size;
+        double on_one_link =
+            fmax(received / request->read_rate, request->gather_size / request->write_rate);
         TABLE_ROW(
             table, cell_text(whole ? "the pod" : "an island"), cell_count(whole ? servers : island),
-            whole && !ring ? NULL : cell_number(received / request->server_rate),
-            cell_number(received / (request->read_rate * (whole ? ports.least : ports.most))));
+            whole && !ring ? NULL : cell_number(received / ring_rate),
+            whole && pairs[0] ? NULL
+                              : cell_number(on_one_link / (whole ? ports.least : ports.most)));
     }
     report_field(cxl->report, "ring",
                  ring ? cell_names(wiring->server_names, (Ids){ring, (size_t)servers}) : NULL);
@@ -178,7 +183,8 @@ static void put_throughput(Cxl *cxl, const Wiring *wiring, const Graph *expander
     }
     report_say(cxl->report, BLOCK_NOTE,
                "Throughput runs from a routing that was found to a proven bound, with servers that "
-               "forward at no cost. Random traffic is among %s of the servers, over %d draws.",
+               "forward at no cost. Random traffic is among %s of the servers, two at least, over "
+               "%d draws.",
                format_share(cxl->request.active).text, draws);
 }
 

@@ -116,7 +116,7 @@ static bool play_loss(const Instant *instant, fp_error *error)
         "The loss at %s takes %s from %s VMs, which must restart; %s find no room. With it, %s.",
         instant->when.text, format_bytes(real_bytes(instant, lost)).text,
         format_count(g_hash_table_size(hit)).text, format_count(g_hash_table_size(stranded)).text,
-        savings->policy.size
+        savings->policy.size || outcome.refused
             ? pool_printf(instant->cxl->pool, "%s arrivals are refused",
                           format_count(outcome.refused).text)
             : pool_printf(instant->cxl->pool, "an MPD needs %s, and the saving is %s",
@@ -306,8 +306,9 @@ bool play_upkeep(Cxl *cxl, const Scenario *scenario, const Savings *savings, fp_
     const Request *request = &cxl->request;
     bool loses = request->lose_link || request->lose_mpd;
     if (!loses && !request->drain && !request->empty_host)
-        return !request->at ||
-               fail(error, "--at needs --lose-link, --lose-mpd, --drain or --empty-host");
+        return true;
+    if (loses + !!request->drain + !!request->empty_host > 1)
+        report_say(cxl->report, BLOCK_NOTE, "Each event is played on its own, without the others.");
     Instant instant = {cxl, scenario->wiring, savings};
     return find_instant(&instant, error) && (!loses || play_loss(&instant, error)) &&
            (!request->drain || plan_drain(&instant, error)) &&

@@ -12,7 +12,7 @@ typedef struct {
     bool asked;
 } Reader;
 
-static bool has(const Sheet *sheet, Field field)
+static bool has(const Sheet *sheet, SheetField field)
 {
     return sheet->column_of[field] >= 0;
 }
@@ -107,7 +107,7 @@ static Id add_class(const Reader *reader, const char *name, const Spec *spec)
     return (Id)draft->classes->len - 1;
 }
 
-static bool says_nothing(const Spec *spec)
+static bool is_bare(const Spec *spec)
 {
     Spec bare = {.request.amounts = spec->request.amounts};
     return spec->request.amounts.count == 1 && memcmp(spec, &bare, sizeof bare) == 0;
@@ -130,9 +130,9 @@ static bool class_of_row(const Reader *reader, const Row *row, Id *class, fp_err
     if (*class == NO_ID)
         *class = add_class(reader, reader->by_shape ? name_of_shape(draft, spec) : name, spec);
     Class *known = draft_class(draft, *class);
-    if (says_nothing(known->spec))
+    if (is_bare(known->spec))
         known->spec = spec;
-    return known->spec == spec || says_nothing(spec) ||
+    return known->spec == spec || is_bare(spec) ||
            fail(error,
                 "an earlier row gives %s other requests or rules; rows with one name are "
                 "one class, so make them equal, leave these empty, or rename it",

@@ -34,11 +34,11 @@ typedef enum {
     FIELD_RESOURCE,
     FIELD_OTHER, /* a node's label; on a workload, unknown */
     FIELD_UNUSED,
-} Field;
+} SheetField;
 
 typedef struct {
     const char *title; /* as written */
-    Field field;
+    SheetField field;
     Id resource;
     const Unit *unit;  /* from the title, or NULL */
     const char *label; /* the key, for FIELD_OTHER */
@@ -61,13 +61,13 @@ bool sheet_knows(const char *title);
 bool sheet_read_header(Sheet *sheet, const Row *header, fp_error *error);
 
 /* A field's cell, or "" where it is missing or says "none". */
-const char *sheet_cell(const Sheet *sheet, const Row *row, Field field);
+const char *sheet_cell(const Sheet *sheet, const Row *row, SheetField field);
 
 /* The first spelling of a word among those of its `family`, interned. NULL stays NULL. */
 const char *sheet_word(const Sheet *sheet, const char *family, const char *word);
 
 /* Puts the column's title before the error. */
-bool sheet_fail_in(const Sheet *sheet, Field field, fp_error *error);
+bool sheet_fail_in(const Sheet *sheet, SheetField field, fp_error *error);
 
 /* Whether the row is a spreadsheet's sum or footnote, which is then warned of. */
 bool sheet_is_footer(const Sheet *sheet, const Row *row);
@@ -79,4 +79,5 @@ bool sheet_count(const Sheet *sheet, const Row *row, int64_t most, int64_t *coun
 bool sheet_amounts(const Sheet *sheet, const Row *row, GArray *amounts, fp_error *error);
 
 /* A list such as "gpu=yes:NoSchedule, spot". For tolerations, a part left out matches anything. */
-bool sheet_taints(const Sheet *sheet, const Row *row, Field field, Taints *taints, fp_error *error);
+bool sheet_taints(const Sheet *sheet, const Row *row, SheetField field, Taints *taints,
+                  fp_error *error);

@@ -1,6 +1,7 @@
 #include "import/sheet.h"
 
 #include "base/text.h"
+#include "input/fields.h"
 
 #include <string.h>
 
@@ -14,7 +15,7 @@ static bool says_none(const char *cell)
     return false;
 }
 
-const char *sheet_cell(const Sheet *sheet, const Row *row, Field field)
+const char *sheet_cell(const Sheet *sheet, const Row *row, SheetField field)
 {
     const char *cell = sheet->column_of[field] < 0 ? "" : row->cells[sheet->column_of[field]];
     return field > FIELD_COUNT && says_none(cell) ? "" : cell;
@@ -30,7 +31,7 @@ const char *sheet_word(const Sheet *sheet, const char *family, const char *word)
     return word;
 }
 
-bool sheet_fail_in(const Sheet *sheet, Field field, fp_error *error)
+bool sheet_fail_in(const Sheet *sheet, SheetField field, fp_error *error)
 {
     return fail_at(error, "%s", sheet->columns[sheet->column_of[field]].title);
 }
@@ -38,12 +39,11 @@ bool sheet_fail_in(const Sheet *sheet, Field field, fp_error *error)
 bool sheet_is_footer(const Sheet *sheet, const Row *row)
 {
     const char *name = sheet_cell(sheet, row, FIELD_NAME);
-    g_autofree char *word = text_squash(*name ? name : row->cells[0]);
     size_t filled = 0;
     for (size_t i = 0; i < row->count; i++)
         filled += *row->cells[i] != '\0';
     bool is_sentence = filled == 1 && row->count > 1 && strchr(row->cells[0], ' ');
-    if (!is_sentence && !text_in(word, "total totals grandtotal subtotal sum"))
+    if (!is_sentence && !names_a_total(*name ? name : row->cells[0]))
         return false;
     g_autofree char *place = g_strdup_printf("%s:%zu", row->file, row->line);
     warn(sheet->draft->fleet->warnings, place,
@@ -113,7 +113,8 @@ static bool read_taint(const Sheet *sheet, char *text, bool is_toleration, Taint
     return true;
 }
 
-bool sheet_taints(const Sheet *sheet, const Row *row, Field field, Taints *taints, fp_error *error)
+bool sheet_taints(const Sheet *sheet, const Row *row, SheetField field, Taints *taints,
+                  fp_error *error)
 {
     g_autoptr(GArray) list = ARRAY_OF(Taint);
     g_auto(GStrv) entries = g_strsplit_set(sheet_cell(sheet, row, field), ",;| \n\r", -1);

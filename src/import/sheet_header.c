@@ -12,7 +12,7 @@ enum {
 
 /* Where two columns could be the name, the earlier entry wins and the other is a plain column. */
 static const struct {
-    Field field;
+    SheetField field;
     int kinds;
     const char *titles;
 } TITLES[] = {

@@ -70,6 +70,12 @@ bool says_nothing(const char *text)
     return !*word || text_in(word, "unknown none null nil na nan nat open ongoing noneassigned");
 }
 
+bool names_a_total(const char *text)
+{
+    g_autofree char *word = text_squash(text);
+    return text_in(word, "total totals grandtotal subtotal sum");
+}
+
 bool field_duration(Field field, const Row *row, double *seconds, fp_error *error)
 {
     const char *text = field_in(field, row);

@@ -47,5 +47,8 @@ static inline const char *field_in(Field field, const Row *row)
 /* Whether a cell says that there is nothing to say: empty, "Unknown", "n/a" and the like. */
 bool says_nothing(const char *text);
 
+/* Whether a row with this name sums the others. */
+bool names_a_total(const char *text);
+
 /* A duration, or a number in the column's unit. */
 bool field_duration(Field field, const Row *row, double *seconds, fp_error *error);

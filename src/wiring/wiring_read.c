@@ -3,6 +3,8 @@
 #include "input/fields.h"
 #include "wiring/wiring.h"
 
+#include <string.h>
+
 enum {
     SERVER,
     MPD,
@@ -57,8 +59,10 @@ static bool on_header(void *context, const Row *header, fp_error *error)
 static bool read_part(Parts *parts, const char *name, const char *row_text, NumberStyle style,
                       Id *number, fp_error *error)
 {
-    if (!*name)
+    if (says_nothing(name))
         return fail(error, "this cable has no %s; every row needs both ends", parts->kind);
+    if (strpbrk(name, ",;"))
+        return fail(error, "\"%s\" looks like a list; give each cable its own row", name);
     *number = names_add(parts->names, name);
     if (*number == parts->most)
         return fail(error, "more than %s %ss", format_count(parts->most).text, parts->kind);
@@ -96,7 +100,7 @@ static bool on_row(void *context, const Row *row, fp_error *error)
     else if (!says_nothing(rack))
         warn(reader->warnings, rack, "a rack that is neither left nor right is chosen anew");
     g_autofree char *via = text_squash(field_in(fields[VIA], row));
-    reader->switched += text_equal(via, "switch");
+    reader->switched += strstr(via, "switch") != NULL;
     if (reader->switched && reader->switched != reader->cables->len)
         return fail(error, "some cables go to a switch and some do not; a pod has one kind");
     return true;

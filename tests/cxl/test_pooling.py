@@ -122,9 +122,25 @@ class Pooling(PodTest):
                             ("host,start,end,memory_gib\n0,1,2,4\n", "no unit"),
                             ("host,start_s,end_s,memory_gib\n0,5,1,4\n", "vms.csv:2"),
                             ("host,start_s,end_s,memory_gib\n0,0,1,4\n,0,1,4\n", "some have none"),
+                            ("host,start_s,end_s,memory_gib\n0,0,1,4\nN/A,0,1,4\n", "no host"),
+                            ("host,vm_created,vm_deleted,vm_memory\n0,0,1,4\n", "no unit"),
                             ("start,end,memory_gib\n01/02/2026,03/02/2026,4\n", "month first")):
             self.assert_refused(["cxl", "pool", "pod.csv", "--trace", self.write("vms.csv", text)],
                                 cause)
+
+    def test_a_duration_ends_where_the_next_vm_starts(self):
+        got = self.pool({"a": [0], "b": [0]},
+                        "host,start_s,duration_s,memory_gib\na,0.1,0.2,8\nb,0.3,1,8\n")
+        self.assertEqual(got["peak_mpd_bytes"] / GIB, 8)
+
+    def test_links_that_cannot_fail_are_not_reported_down(self):
+        got = self.pool({"a": [0], "b": [0]}, [("a", 0, 1, 8)], "--failed-links", "50%")
+        self.assertEqual([(row["failed_links"], row["empty_servers"])
+                          for row in got["comparisons"]], [(0, 1)])
+
+    def test_a_flag_that_would_do_nothing_is_refused(self):
+        self.assert_refused(["cxl", "cost", "--pooled", "30%"], "--pooled needs --trace")
+        self.assert_refused(["cxl", "cost", "--mpd-price", "5"], "a WIRING or --servers")
 
     def test_hosts_match_by_name_or_in_natural_order(self):
         pod = {"a": [0], "b": [1, 2]}

@@ -89,17 +89,23 @@ class Wiring(PodTest):
     def test_the_sheet_and_the_bill(self):
         wiring = self.write("pod.csv", self.design("--servers", 25))
         got = self.cxl("layout", wiring, "--effort", 0, "--max-cable", "55cm", "--mpd-price", 100,
-                       "--cable-lengths", "0.4,1", status=1)
+                       "--cable-lengths", "0.4,0.55,1", status=1)
         cables = got["cables"]
         self.assertEqual(len({(c["mpd"], c["mpd_port"]) for c in cables}), 200)
         self.assertEqual(len({(s["rack"], s["row"]) for s in got["servers"]}), 25)
-        short = sum(abs(c["server_row"] - c["mpd_row"]) <= 2 for c in cables)
-        self.assertEqual([m["count"] for m in got["materials"]], [50, short, 200 - short])
+        short, middle, long = (sum(abs(c["server_row"] - c["mpd_row"]) in rows for c in cables)
+                               for rows in (range(3), range(3, 6), range(6, 48)))
+        self.assertEqual([m["count"] for m in got["materials"]], [50, short, middle, long])
         self.assertAlmostEqual(got["cxl_cost_per_server"] * 25,
-                               5000 + 25 * short + 40 * (200 - short))
+                               5000 + 25 * short + 28.75 * middle + 40 * long)
         sheet = self.output("cxl", "layout", wiring, "-o", "csv")
         self.assertEqual(self.output("cxl", "layout", self.write("sheet.csv", sheet), "-o", "csv"),
                          sheet)
+
+    def test_no_cable_is_bought_over_the_limit(self):
+        got = self.ask("cxl", "layout", "--servers", "25", "--effort", "0.1", "--cable-lengths",
+                        "0.5,2")
+        self.assertEqual(max(row["length_m"] or 0 for row in got["materials"]), got["max_cable_m"])
 
     def test_traffic_in_a_triangle(self):
         got = self.cxl("traffic", self.wiring({0: [0, 1], 1: [1, 2], 2: [2, 0]}))
@@ -119,6 +125,7 @@ class Wiring(PodTest):
 
     def test_bad_wirings(self):
         for text, cause in (("server,port\n1,2\n", "server and mpd"), ("server,mpd\n", "no cables"),
-                            ("server,mpd\n1,\n", "pod.csv:2"),
+                            ("server,mpd\n1,\n", "pod.csv:2"), ("server,mpd\n1,-\n", "no MPD"),
+                            ('server,mpd\n1,"a,b"\n', "a list"),
                             ("server,mpd,server_row\n1,1,3\n1,2,4\n", "row 4 here")):
             self.assert_refused(["cxl", "check", self.write("pod.csv", text)], cause)
