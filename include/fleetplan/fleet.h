@@ -7,6 +7,13 @@
 /* Immutable once loaded, so threads may share it. */
 typedef struct fp_fleet fp_fleet;
 
+/* Which times of workloads are read, for a scheduler to replay. */
+typedef enum {
+    FP_TIMES_NONE,
+    FP_TIMES_PLAIN, /* start, and end or duration */
+    FP_TIMES_ANY,   /* also a trace's creation_time and deletion_time */
+} fp_times;
+
 /* Each list ends with NULL, or is NULL. A file may be gzipped; "-" is standard input. */
 typedef struct {
     size_t size;
@@ -17,6 +24,8 @@ typedef struct {
     const char *const *shapes;    /* workloads to ask about, such as "cpu=2,memory=8Gi" */
     int64_t expendable_below;     /* pods of a lower priority are placeholders; default 0 */
     const char *const *catalogs;  /* CSV: the types of node that can be bought */
+    const char *const *mixes;     /* CSV, as for workloads: what a scheduler expects to arrive */
+    int64_t times;                /* an fp_times */
 } fp_load_options;
 
 #define FP_LOAD_OPTIONS_INIT                                                                       \

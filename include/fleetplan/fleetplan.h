@@ -9,5 +9,6 @@
 #include <fleetplan/fleet.h>
 #include <fleetplan/goodput.h>
 #include <fleetplan/report.h>
+#include <fleetplan/schedule.h>
 
 #endif

@@ -3,8 +3,6 @@
 
 #include "base/units.h"
 
-#include <math.h>
-
 typedef enum {
     DAY_FIRST,
     MONTH_FIRST,
@@ -32,9 +30,3 @@ static inline bool moment_is_ambiguous(Moment moment)
 
 /* "2026-03-01 14:30" in UTC, or "day 12.5". */
 Formatted format_moment(double seconds, bool dated);
-
-/* To the microsecond, so that 0.1 s + 0.2 s is the instant 0.3 s. */
-static inline double moment_rounded(double seconds)
-{
-    return nearbyint(seconds * 1e6) / 1e6;
-}

@@ -14,20 +14,6 @@ int64_t mover_budget(const Fleet *fleet, double effort)
                          MAX((double)WORK_PER_WORKLOAD * fleet->workload_count, LEAST_WORK));
 }
 
-static double *scale_of(const Fleet *fleet)
-{
-    g_autofree bool *demanded = fleet_demanded_resources(fleet);
-    double *scale = g_new0(double, fleet->resource_count);
-    for (Id n = 0; n < fleet->node_count; n++) {
-        FOR_EACH (amount, fleet->nodes[n].allocatable) {
-            double inverse = 1 / (double)amount->amount, *least = &scale[amount->resource];
-            if (demanded[amount->resource] && (*least == 0 || inverse < *least))
-                *least = inverse;
-        }
-    }
-    return scale;
-}
-
 Mover *mover_new(const State *start, State *state)
 {
     const Fleet *fleet = start->fleet;
@@ -38,7 +24,7 @@ Mover *mover_new(const State *start, State *state)
                      .most_paid = INT64_MAX,
                      .listed = g_new(bool, fleet->node_count),
                      .target = NO_ID,
-                     .scale = scale_of(fleet),
+                     .scale = fleet_resource_scales(fleet),
                      .useful = g_new0(int64_t, fleet->node_count),
                      .worth = g_new0(int64_t, fleet->node_count),
                      .lid = g_new0(int64_t, fleet->node_count),

@@ -35,7 +35,7 @@ typedef struct {
 
     bool has_leeway; /* the new workloads come last, and till then leave room to step aside */
     bool is_frugal;  /* it spends work on finding cheaper moves */
-    double *scale;   /* by resource: 1 over the most that a node has, or 0 if it is not in demand */
+    double *scale;   /* from fleet_resource_scales */
 
     /* For ejection chains. */
     GArray **reachable; /* open nodes by reach, each listed when it is first needed */

@@ -87,7 +87,8 @@ static const Given *find(const Arguments *arguments, const char *name)
     for (guint i = 0; i < arguments->given->len; i++)
         if (text_equal(((const Given *)arguments->given->pdata[i])->flag->name, name))
             return arguments->given->pdata[i];
-    g_assert_not_reached();
+    static const Given NOT_A_FLAG = {0};
+    return &NOT_A_FLAG;
 }
 
 const Command *arguments_command(const Arguments *arguments)

@@ -37,9 +37,7 @@ static bool save_placements(const fp_buy *buy, const char *path, fp_error *error
 {
     fp_report *placements = NULL;
     fp_buy_placements(&placements, buy);
-    bool saved = fp_report_save(placements, FP_FORMAT_CSV, path, error);
-    fp_report_free(placements);
-    return saved;
+    return cli_save_csv(placements, path, error);
 }
 
 static bool run(const Arguments *arguments, fp_report **report, ExitStatus *status, fp_error *error)
@@ -50,7 +48,7 @@ static bool run(const Arguments *arguments, fp_report **report, ExitStatus *stat
     fp_fleet *fleet = NULL;
     fp_buy *buy = NULL;
     bool ok = read_options(arguments, &options, &scenario, error) &&
-              cli_load_fleet(arguments, argument_list(arguments, "catalog"), &fleet, error) &&
+              cli_load_fleet(arguments, FP_TIMES_NONE, &fleet, error) &&
               fp_buy_run(&buy, fleet, &options, error) &&
               (!path || save_placements(buy, path, error));
     if (ok) {

@@ -34,7 +34,7 @@ typedef struct {
                 fp_error *error);
 } Command;
 
-extern const Command FIT_COMMAND, MOVES_COMMAND, BUY_COMMAND, GOODPUT_COMMAND, FAULTS_COMMAND;
+extern const Command FIT_COMMAND, MOVES_COMMAND, BUY_COMMAND, SCHEDULE_COMMAND, GOODPUT_COMMAND, FAULTS_COMMAND;
 extern const Command CXL_COMMANDS[]; /* up to an empty one */
 
 extern const Flag OUTPUT_FLAGS[], FLEET_FLAGS[], SEARCH_FLAGS[], SCENARIO_FLAGS[], MOVE_FLAGS[],
@@ -50,7 +50,7 @@ const Command *arguments_command(const Arguments *arguments);
 /* "name=value" for each flag that was given, but for those of some lists. A switch says yes. */
 GStrv arguments_as_settings(const Arguments *arguments, const Flag *const *left_out);
 
-/* Lists end with NULL. What was not given is NULL, or false. */
+/* Lists end with NULL. What was not given, or is no flag of this command, is NULL or false. */
 const char *const *arguments_operands(const Arguments *arguments);
 const char *const *argument_list(const Arguments *arguments, const char *name);
 const char *argument_text(const Arguments *arguments, const char *name);
@@ -66,13 +66,17 @@ bool argument_duration(const Arguments *arguments, const char *name, double *sec
 bool cli_rows(const Arguments *arguments, int64_t *top, fp_error *error);
 bool cli_format(const Arguments *arguments, fp_format *format, fp_error *error);
 
-/* From the operands and FLEET_FLAGS. Warnings go to standard error. */
-bool cli_load_fleet(const Arguments *arguments, const char *const *catalogs, fp_fleet **fleet,
+/* From the operands, FLEET_FLAGS, and --catalog and --mix where the command has them. Warnings go
+ * to standard error. */
+bool cli_load_fleet(const Arguments *arguments, fp_times times, fp_fleet **fleet,
                     fp_error *error);
 
 /* From LOG_FLAGS. Warnings go to standard error. */
 bool cli_load_faults(const Arguments *arguments, const char *const *logs, fp_faults **faults,
                      fp_error *error);
+
+/* Writes a report as CSV, and frees it. */
+bool cli_save_csv(fp_report *report, const char *path, fp_error *error);
 
 void cli_warn(const char *warning);
 

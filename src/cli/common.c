@@ -72,17 +72,26 @@ bool cli_format(const Arguments *arguments, fp_format *format, fp_error *error)
     return true;
 }
 
+bool cli_save_csv(fp_report *report, const char *path, fp_error *error)
+{
+    bool saved = fp_report_save(report, FP_FORMAT_CSV, path, error);
+    fp_report_free(report);
+    return saved;
+}
+
 void cli_warn(const char *warning)
 {
     (void)fprintf(stderr, "fleetplan: warning: %s\n", warning);
 }
 
-bool cli_load_fleet(const Arguments *arguments, const char *const *catalogs, fp_fleet **fleet,
+bool cli_load_fleet(const Arguments *arguments, fp_times times, fp_fleet **fleet,
                     fp_error *error)
 {
     fp_load_options options = FP_LOAD_OPTIONS_INIT;
     options.dumps = arguments_operands(arguments);
-    options.catalogs = catalogs;
+    options.times = times;
+    options.catalogs = argument_list(arguments, "catalog");
+    options.mixes = argument_list(arguments, "mix");
     options.nodes = argument_list(arguments, "nodes");
     options.workloads = argument_list(arguments, "workloads");
     options.manifests = argument_list(arguments, "pod");

@@ -122,16 +122,14 @@ static bool save_nodes(const fp_cxl *cxl, const char *path, fp_error *error)
 {
     fp_report *nodes = NULL;
     fp_cxl_nodes(&nodes, cxl);
-    bool saved = fp_report_save(nodes, FP_FORMAT_CSV, path, error);
-    fp_report_free(nodes);
-    return saved;
+    return cli_save_csv(nodes, path, error);
 }
 
 static bool run(const Arguments *arguments, fp_report **report, ExitStatus *status, fp_error *error)
 {
     fp_cxl_analysis analysis = (fp_cxl_analysis)(arguments_command(arguments) - CXL_COMMANDS);
     const char *nodes_path =
-        analysis == FP_CXL_DESIGN ? argument_text(arguments, "write-nodes") : NULL;
+        argument_text(arguments, "write-nodes");
     fp_cxl *cxl = NULL;
     bool ok = analyse(arguments, analysis, &cxl, error) &&
               (!nodes_path || save_nodes(cxl, nodes_path, error));

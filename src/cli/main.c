@@ -5,7 +5,7 @@
 
 #include <locale.h>
 
-static const Command *const COMMANDS[] = {&FIT_COMMAND, &MOVES_COMMAND, &BUY_COMMAND,
+static const Command *const COMMANDS[] = {&FIT_COMMAND, &MOVES_COMMAND, &BUY_COMMAND, &SCHEDULE_COMMAND,
                                           &GOODPUT_COMMAND, &FAULTS_COMMAND};
 
 /* NULL past the last. */

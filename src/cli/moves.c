@@ -26,7 +26,7 @@ static bool run(const Arguments *arguments, fp_report **report, ExitStatus *stat
 
     fp_fleet *fleet = NULL;
     fp_moves *moves = NULL;
-    bool ok = cli_load_fleet(arguments, argument_list(arguments, "catalog"), &fleet, error) &&
+    bool ok = cli_load_fleet(arguments, FP_TIMES_NONE, &fleet, error) &&
               fp_moves_run(&moves, fleet, &options, error);
     if (ok) {
         fp_moves_report(report, moves);

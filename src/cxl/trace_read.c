@@ -1,8 +1,7 @@
 /* A trace from CSV, or from Azure's vmtable. */
-#include "base/moment.h"
 #include "base/text.h"
 #include "cxl/trace.h"
-#include "input/fields.h"
+#include "input/lifetime.h"
 
 #include <string.h>
 
@@ -48,8 +47,7 @@ typedef struct {
     Warnings *warnings;
     Field fields[FIELDS];
     bool is_azure;
-    DateOrder order; /* DATE_ORDERS until a date settles it */
-    int64_t rows;
+    Clock clock;
 } Reader;
 
 static bool knows(const char *title)
@@ -75,46 +73,19 @@ static bool on_header(void *context, const Row *header, fp_error *error)
                        "host,start_s,end_s,memory_mib");
 }
 
-static bool read_time(Reader *reader, Field field, const Row *row, double *time, fp_error *error)
-{
-    const char *text = field_in(field, row);
-    Moment moment;
-    if (!parse_moment(text, field.seconds, row->style, &moment, error))
-        return false;
-    if (reader->rows++ && moment.dated != reader->trace->dated)
-        return fail(error, "\"%s\": dates and plain times are mixed", text);
-    reader->trace->dated = moment.dated;
-    if (reader->order == DATE_ORDERS && moment_is_ambiguous(moment))
-        return fail(
-            error, "\"%s\" may have its day or its month first; write dates like 2026-03-01", text);
-    if (reader->order == DATE_ORDERS &&
-        isnan(moment.seconds[DAY_FIRST] + moment.seconds[MONTH_FIRST]))
-        reader->order = isnan(moment.seconds[DAY_FIRST]) ? MONTH_FIRST : DAY_FIRST;
-    *time = moment.seconds[reader->order == MONTH_FIRST];
-    return !isnan(*time) ||
-           fail(error, "\"%s\" has its day and month in the other order than an earlier date",
-                text);
-}
-
 static bool read_lifetime(Reader *reader, const Row *row, Vm *vm, fp_error *error)
 {
     const Field *fields = reader->fields;
-    double length = INFINITY;
-    if (!read_time(reader, fields[START], row, &vm->start, error))
+    Lifetime life;
+    if (!lifetime_read(&reader->clock, (LifetimeFields){fields[START], fields[END], fields[LENGTH]},
+                       row, &life, error))
         return false;
-    bool has_end = !says_nothing(field_in(fields[END], row));
-    if (has_end ? !read_time(reader, fields[END], row, &vm->end, error)
-                : !says_nothing(field_in(fields[LENGTH], row)) &&
-                      !field_duration(fields[LENGTH], row, &length, error))
-        return false;
-    vm->end = moment_rounded(has_end ? vm->end : vm->start + length);
-    vm->start = moment_rounded(vm->start);
-    if (vm->end < vm->start)
-        return fail(error,
-                    "it ends before it starts; leave the end empty for a VM that still runs");
-    if (reader->is_azure)
-        vm->end = MAX(vm->end, vm->start + AZURE_TICK);
-    else if (vm->end == vm->start)
+    if (isinf(life.start))
+        return fail(error, "this VM has no start");
+    reader->trace->dated = reader->clock.dated;
+    vm->start = life.start;
+    vm->end = reader->is_azure ? MAX(life.end, life.start + AZURE_TICK) : life.end;
+    if (vm->end == vm->start)
         warn(reader->warnings, NULL, "some VMs end as they start, and so hold no memory");
     return true;
 }
@@ -141,7 +112,7 @@ static bool on_row(void *context, const Row *row, fp_error *error)
         memory = AZURE_LAST_SIZE;
     if (row->line > MOST_VMS)
         return fail(error, "more than %s VMs", format_count(MOST_VMS).text);
-    if (!*host ? names_count(trace->hosts) : reader->rows && !names_count(trace->hosts))
+    if (!*host ? names_count(trace->hosts) : reader->clock.started && !names_count(trace->hosts))
         return fail(error, "some VMs have a host and some have none; give one to all, or to none");
 
     Vm vm = {.workload = NO_ID, .line = (Id)row->line};
@@ -177,7 +148,7 @@ Trace *trace_read(const char *path, Warnings *warnings, fp_error *error)
                             "host,start_s,end_s,memory_mib",
                             on_header,
                             on_row,
-                            &(Reader){trace, warnings, .order = DATE_ORDERS},
+                            &(Reader){trace, warnings},
                             .implied_header = looks_like_vmtable(start) ? AZURE_HEADER : NULL};
     bool ok = table_read_from(source, &visitor, error) && trace_finish(trace, error) &&
               (trace->vms || fail(error, "%s: no VM holds any memory", source_name(source)));

@@ -22,6 +22,7 @@ Fleet *fleet_derive(const Fleet *base, const Class *classes, Nodes nodes, Worklo
     fleet->loaded = base->loaded;
     fleet->source = base->source;
     fleet->autoscaled = base->autoscaled;
+    fleet->wants_gpu_indexes = base->wants_gpu_indexes;
     fleet->budgets = base->budgets;
     fleet->catalog = base->catalog;
     fleet->warning_lines = g_ptr_array_ref(base->warning_lines);

@@ -24,7 +24,7 @@ Draft *draft_new(void)
                      .resources = ARRAY_OF(Resource),
                      .nodes = ARRAY_OF(Node),
                      .classes = ARRAY_OF(Class),
-                     .workloads = ARRAY_OF(Workload),
+                     .workloads = ARRAY_OF(Workload), .submissions = ARRAY_OF(Submission),
                      .node_ids = g_hash_table_new(g_str_hash, g_str_equal)};
     g_array_append_vals(draft->resources, standard, G_N_ELEMENTS(standard));
     return draft;
@@ -37,6 +37,7 @@ void draft_free(Draft *draft)
     g_array_unref(draft->nodes);
     g_array_unref(draft->classes);
     g_array_unref(draft->workloads);
+    g_array_unref(draft->submissions);
     g_hash_table_unref(draft->node_ids);
     g_free(draft);
 }
@@ -156,7 +157,7 @@ static void *take(GArray *array, Id *count)
 
 static bool check_shared_gpus(const Fleet *fleet, fp_error *error)
 {
-    for (Id n = 0; fleet->shares_gpus && n < fleet->node_count; n++) {
+    for (Id n = 0; n < fleet->node_count; n++) {
         const Node *node = &fleet->nodes[n];
         int64_t gpus = amounts_find(node->allocatable, RESOURCE_GPU);
         if (gpus / MILLI > MOST_SHARED_GPUS)
@@ -196,11 +197,13 @@ Fleet *draft_finish(Draft *draft, fp_error *error)
     fleet->nodes = take(draft->nodes, &fleet->node_count);
     fleet->classes = take(draft->classes, &fleet->class_count);
     fleet->workloads = take(draft->workloads, &fleet->workload_count);
+    fleet->submissions.items = g_array_steal(draft->submissions, &fleet->submissions.count);
+    fleet->shares_gpus = fleet->wants_gpu_indexes && check_shared_gpus(fleet, &(fp_error){0});
     for (Id c = 0; c < fleet->class_count; c++) {
         fleet->has_placeholders |= fleet->classes[c].role == ROLE_PLACEHOLDER;
         fleet->shares_gpus |= fleet_request(fleet, c)->gpu_share % MILLI != 0;
     }
-    if (!check_shared_gpus(fleet, error) || !check_node_sums(fleet, error) ||
+    if ((fleet->shares_gpus && !check_shared_gpus(fleet, error)) || !check_node_sums(fleet, error) ||
         !fleet_index_groups(fleet, error)) {
         fail_at(error, "%s", fleet->source);
         return NULL;

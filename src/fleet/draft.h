@@ -6,7 +6,7 @@
 typedef struct {
     Fleet *fleet; /* its pool, spellings and warnings are in use already */
     Pool *pool;
-    GArray *resources, *nodes, *classes, *workloads;
+    GArray *resources, *nodes, *classes, *workloads, *submissions;
     GHashTable *node_ids; /* by interned name */
     int64_t demand;       /* workloads, running and pending */
 } Draft;

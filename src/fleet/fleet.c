@@ -14,6 +14,7 @@ void fp_fleet_free(fp_fleet *fleet)
     g_free(fleet->nodes);
     g_free(fleet->classes);
     g_free(fleet->workloads);
+    g_free((void *)fleet->submissions.items);
     g_free(fleet->group_of);
     g_free(fleet->verdicts);
     g_free(fleet->scopes);
@@ -77,12 +78,36 @@ bool *fleet_demanded_resources(const Fleet *fleet)
     return demanded;
 }
 
+double *fleet_resource_scales(const Fleet *fleet)
+{
+    g_autofree bool *demanded = fleet_demanded_resources(fleet);
+    double *scale = g_new0(double, fleet->resource_count);
+    for (Id n = 0; n < fleet->node_count; n++) {
+        FOR_EACH (amount, fleet->nodes[n].allocatable) {
+            double inverse = 1 / (double)amount->amount, *least = &scale[amount->resource];
+            if (demanded[amount->resource] && (*least == 0 || inverse < *least))
+                *least = inverse;
+        }
+    }
+    return scale;
+}
+
+static Id number_of(const Class *class, Id reach, Id apart, Pool *keys)
+{
+    intptr_t key[] = {(intptr_t) class->spec->request.amounts.items, class->spec->request.gpus,
+                      reach, class->preempts, apart};
+    return pool_number(keys, key, sizeof key);
+}
+
 Id fleet_kind_of(const Fleet *fleet, Id c, Id reach, Pool *keys)
 {
     const Class *class = &fleet->classes[c];
-    intptr_t key[] = {(intptr_t) class->spec->request.amounts.items, class->spec->request.gpus,
-                      reach, class->preempts, class_is_linked(class) ? c : NO_ID};
-    return pool_number(keys, key, sizeof key);
+    return number_of(class, reach, class_is_linked(class) ? c : NO_ID, keys);
+}
+
+Id fleet_shape_of(const Fleet *fleet, Id class, Id reach, Pool *keys)
+{
+    return number_of(&fleet->classes[class], reach, NO_ID, keys);
 }
 
 bool class_has_requests(const Class *class)

@@ -140,6 +140,7 @@ typedef struct {
     bool preempts; /* it may take the room of placeholders */
     bool daemon;   /* a new node that admits it gets one */
     int64_t running, pending;
+    int64_t expected; /* its weight in a mix of arrivals, if the input gave one */
     int64_t need;
     const char *need_reason;
     double move_cost;
@@ -188,6 +189,15 @@ typedef struct {
 } Workload;
 typedef LIST_OF(Workload) Workloads;
 
+/* Copies that came in one row or manifest: pending ones, or running ones that have an end. */
+typedef struct {
+    const char *name;  /* or NULL, for its class's */
+    double start, end; /* infinite where there is none */
+    Id class, count;
+    Id running; /* the first of its workloads, or NO_ID */
+} Submission;
+typedef LIST_OF(Submission) Submissions;
+
 /* The static half of the fit rule, as a mask. */
 typedef enum {
     VERDICT_CORDON = 1,
@@ -211,7 +221,10 @@ struct fp_fleet {
     Budgets budgets;
     Catalog catalog;
     bool has_placeholders;
-    bool shares_gpus;
+    Submissions submissions; /* in the input's order; only the loaded fleet has them */
+    bool timed, dated;
+    bool shares_gpus;       /* states track each device */
+    bool wants_gpu_indexes; /* they do so with whole GPUs too, if the nodes allow */
     bool autoscaled;
 
     /* Nodes that every workload treats alike are a group. Workloads that treat every node alike
@@ -266,8 +279,13 @@ const CatalogRow *fleet_catalog_row(const Fleet *fleet, const Node *node);
  * left out, since they are no measure of size. */
 bool *fleet_demanded_resources(const Fleet *fleet);
 
-/* A number in `keys` that is the same for classes, with some reach, that no rule tells apart. */
+/* A new array: by resource, 1 over the most that a node has, or 0 if demand does not ask for it. */
+double *fleet_resource_scales(const Fleet *fleet);
+
+/* A number in `keys` that is the same for classes, with some reach, that no rule tells apart; or
+ * for a shape, none but links. */
 Id fleet_kind_of(const Fleet *fleet, Id class, Id reach, Pool *keys);
+Id fleet_shape_of(const Fleet *fleet, Id class, Id reach, Pool *keys);
 
 /* "2 cpu, 8Gi, 1 gpu" */
 void amounts_describe(const Resource *resources, Amounts amounts, GString *out);

@@ -244,3 +244,9 @@ void state_rollback(State *state, size_t mark)
     }
     g_array_set_size(state->journal, (guint)mark);
 }
+
+void state_forget(State *state)
+{
+    if (state->journal)
+        g_array_set_size(state->journal, 0);
+}

@@ -61,6 +61,9 @@ void state_set_status(State *state, Id node, NodeStatus status);
 size_t state_mark(State *state);
 void state_rollback(State *state, size_t mark);
 
+/* Gives up every mark, so that a long run keeps no history. */
+void state_forget(State *state);
+
 #define FOR_EACH_ON_NODE(workload, state, node)                                                    \
     for (Id workload = (state)->first_seat[node]; workload != NO_ID;                               \
          workload = (state)->seats[workload].next)
@@ -75,6 +78,17 @@ static inline int64_t state_free_for(const State *state, const Class *class, Id 
 {
     size_t at = (size_t)node * (size_t)state->fleet->resource_count + (size_t)resource;
     return state->free[at] - (state->placeheld && !class->preempts ? state->placeheld[at] : 0);
+}
+
+typedef LIST_OF(int32_t) Devices;
+
+/* The thousandths that are free on each GPU of a node; none unless they are tracked. */
+static inline Devices state_devices(const State *state, Id node)
+{
+    if (!state->device_free)
+        return (Devices){0};
+    size_t first = state->first_device[node];
+    return (Devices){state->device_free + first, state->first_device[node + 1] - first};
 }
 
 /* The least count of a tally over the domains that have nodes. */

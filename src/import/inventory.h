@@ -2,6 +2,7 @@
 #pragma once
 
 #include "import/sheet.h"
+#include "input/lifetime.h"
 
 /* Consecutive nodes that one row stands for. */
 typedef struct {
@@ -22,6 +23,7 @@ typedef struct {
     GHashTable *classes;    /* class id + 1, by interned name or Spec */
     GHashTable *selectors;  /* parsed, by their interned text */
     GArray *fillings;
+    Clock clock;
     Id first_workload; /* of those from CSV, or NO_ID */
     int64_t rows;      /* of nodes so far */
 } Inventory;
@@ -37,8 +39,24 @@ bool inventory_read_catalog(Inventory *inventory, const char *path, fp_error *er
 Sheet inventory_sheet(const Inventory *inventory, SheetKind kind);
 
 /* These need every node to be in the draft. */
-bool inventory_read_workloads(Inventory *inventory, const char *path, fp_error *error);
+bool inventory_read_workloads(Inventory *inventory, const char *path, fp_times times, fp_error *error);
+bool inventory_read_mix(Inventory *inventory, const char *path, fp_error *error);
 bool inventory_read_shape(Inventory *inventory, const char *shape, fp_error *error);
+
+/* The columns of times in a table of workloads. */
+typedef struct {
+    LifetimeFields fields; /* those that are read */
+    bool are_read;
+    Ids all;
+} TimeColumns;
+
+bool inventory_find_times(Inventory *inventory, const Row *header, fp_times times,
+                          TimeColumns *columns, fp_error *error);
+bool inventory_is_time(const char *title);
+
+/* Endless where times are not read, which is then warned of. */
+bool inventory_lifetime(Inventory *inventory, const TimeColumns *columns, const Row *row,
+                        Lifetime *lifetime, fp_error *error);
 
 /* A workload row's requests and rules, interned. */
 bool inventory_spec(Inventory *inventory, const Sheet *sheet, const Row *row, const Spec **spec,

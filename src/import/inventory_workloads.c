@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 
+#include <math.h>
 #include <string.h>
 
 typedef struct {
@@ -10,6 +11,9 @@ typedef struct {
     Sheet sheet;
     bool by_shape;
     bool asked;
+    bool is_mix;
+    fp_times times;
+    TimeColumns time_columns;
 } Reader;
 
 static bool has(const Sheet *sheet, SheetField field)
@@ -21,7 +25,8 @@ static bool read_header(void *context, const Row *header, fp_error *error)
 {
     Reader *reader = context;
     Sheet *sheet = &reader->sheet;
-    if (!sheet_read_header(sheet, header, error))
+    if (!sheet_read_header(sheet, header, error) ||
+        !inventory_find_times(reader->inventory, header, reader->times, &reader->time_columns, error))
         return false;
     bool is_trace =
         has(sheet, FIELD_GPU_SHARE) && !has(sheet, FIELD_COUNT) && !has(sheet, FIELD_NODE);
@@ -30,6 +35,8 @@ static bool read_header(void *context, const Row *header, fp_error *error)
     Warnings *warnings = sheet->draft->fleet->warnings;
     for (size_t i = 0; i < sheet->column_count; i++) {
         const SheetColumn *column = &sheet->columns[i];
+        if (inventory_is_time(column->title))
+            continue;
         if (column->field == FIELD_OTHER && reader->asked)
             return fail(error,
                         "\"%s\" is not known; use cpu, memory, gpu, disk, res:NAME, name, "
@@ -161,6 +168,7 @@ static bool read_devices(const Reader *reader, const Row *row, Workload *workloa
         return true;
     if (workload->node == NO_ID)
         return fail(error, "GPU indexes need a single node");
+    draft->fleet->wants_gpu_indexes = true;
     const Node *node = &g_array_index(draft->nodes, Node, workload->node);
     int64_t gpus = MIN(amounts_find(node->allocatable, RESOURCE_GPU) / MILLI, MOST_SHARED_GPUS);
     g_auto(GStrv) indexes = g_strsplit_set(cell, "|;,", -1);
@@ -206,13 +214,35 @@ static bool add_running(const Reader *reader, const Row *row, Id class, Run node
 static void warn_of_row(const Sheet *sheet, const Row *row)
 {
     Warnings *warnings = sheet->draft->fleet->warnings;
-    if (*sheet_cell(sheet, row, FIELD_START) || *sheet_cell(sheet, row, FIELD_END))
-        warn(warnings, NULL, "%s: start and end times are not used; every row counts at once",
-             row->file);
     if (!text_in(sheet_cell(sheet, row, FIELD_GANG), "1") &&
         (*sheet_cell(sheet, row, FIELD_GANG) || *sheet_cell(sheet, row, FIELD_WITHIN)))
         warn(warnings, NULL, "%s: gangs are not modelled; their copies count one by one",
              row->file);
+}
+
+static bool add_copies(const Reader *reader, const Row *row, Id class, int64_t count, fp_error *error)
+{
+    const Sheet *sheet = &reader->sheet;
+    Run nodes;
+    Lifetime life;
+    if (!draft_count_workloads(sheet->draft, count, error) ||
+        !inventory_lifetime(reader->inventory, &reader->time_columns, row, &life, error) ||
+        !find_nodes(reader->inventory, sheet_cell(sheet, row, FIELD_NODE), &nodes, error))
+        return false;
+    const char *cost = sheet_cell(sheet, row, FIELD_MOVE_COST);
+    if (*cost &&
+        !parse_move_cost(cost, row->style, &draft_class(sheet->draft, class)->move_cost, error))
+        return sheet_fail_in(sheet, FIELD_MOVE_COST, error);
+    const char *name = reader->by_shape ? sheet_cell(sheet, row, FIELD_NAME) : "";
+    if (count && (!nodes.count || !isinf(life.end)))
+        APPEND(sheet->draft->submissions,
+               (Submission){*name ? pool_text(sheet->draft->pool, name) : NULL, life.start, life.end, class,
+                       (Id)count, nodes.count ? (Id)sheet->draft->workloads->len : NO_ID});
+    if (nodes.count)
+        return add_running(reader, row, class, nodes, count, error);
+    Class *waiting = draft_class(sheet->draft, class);
+    waiting->need = waiting->pending += count;
+    return true;
 }
 
 static bool read_row(void *context, const Row *row, fp_error *error)
@@ -224,30 +254,37 @@ static bool read_row(void *context, const Row *row, fp_error *error)
     warn_of_row(sheet, row);
 
     Id class = NO_ID;
-    Run nodes;
     int64_t count = 0;
     if (!sheet_count(sheet, row, MOST_WORKLOADS, &count, error) ||
-        !draft_count_workloads(sheet->draft, count, error) ||
-        !class_of_row(reader, row, &class, error) ||
-        !find_nodes(reader->inventory, sheet_cell(sheet, row, FIELD_NODE), &nodes, error))
+        !class_of_row(reader, row, &class, error))
         return false;
-    const char *cost = sheet_cell(sheet, row, FIELD_MOVE_COST);
-    if (*cost &&
-        !parse_move_cost(cost, row->style, &draft_class(sheet->draft, class)->move_cost, error))
-        return sheet_fail_in(sheet, FIELD_MOVE_COST, error);
-    if (nodes.count)
-        return add_running(reader, row, class, nodes, count, error);
-    Class *waiting = draft_class(sheet->draft, class);
-    waiting->need = waiting->pending += count;
+    if (!reader->is_mix)
+        return add_copies(reader, row, class, count, error);
+    draft_class(sheet->draft, class)->expected += count;
     return true;
 }
 
-bool inventory_read_workloads(Inventory *inventory, const char *path, fp_error *error)
+static bool read_table(Reader reader, const char *path, fp_error *error)
 {
-    Reader reader = {inventory, inventory_sheet(inventory, SHEET_WORKLOADS), false, false};
+    reader.sheet = inventory_sheet(reader.inventory, SHEET_WORKLOADS);
     TableVisitor visitor = {sheet_knows, "name,count,node,cpu,memory_gib", read_header, read_row,
                             &reader};
     return table_read(path, &visitor, error);
+}
+
+bool inventory_read_workloads(Inventory *inventory, const char *path, fp_times times, fp_error *error)
+{
+    return read_table((Reader){inventory, .times = times}, path, error);
+}
+
+bool inventory_read_mix(Inventory *inventory, const char *path, fp_error *error)
+{
+    int64_t expected = 0;
+    if (!read_table((Reader){inventory, .is_mix = true}, path, error))
+        return false;
+    for (Id c = 0; c < (Id)inventory->draft->classes->len; c++)
+        expected += draft_class(inventory->draft, c)->expected;
+    return expected || fail(error, "%s: the mix has no workloads", path);
 }
 
 static void add_setting(GPtrArray *keys, GPtrArray *values, const char *key, const char *value)

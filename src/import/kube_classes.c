@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "base/text.h"
 
+#include <math.h>
 #include <string.h>
 
 #define NAMESPACE_NAME_KEY "kubernetes.io/metadata.name"
@@ -283,6 +284,36 @@ static void add_workloads(Kube *kube, const Id *class_of, Id first_class)
     g_array_sort(draft->workloads, compare_nodes);
 }
 
+typedef struct {
+    const Pod *pod;
+    const Gathered *gathered;
+} Queued;
+typedef LIST_OF(Queued) Queue;
+
+/* As the scheduler takes them: by priority, and then the oldest. Questions come last. */
+static int compare_queued(gconstpointer left, gconstpointer right)
+{
+    const Queued *a = left, *b = right;
+    int order = ORDER(a->pod->kind, b->pod->kind);
+    order = order ? order : ORDER(b->gathered->key->template.priority, a->gathered->key->template.priority);
+    return order ? order : g_strcmp0(a->pod->created, b->pod->created);
+}
+
+static void add_submissions(Kube *kube, const Gathered *all, const Id *class_of, Id first_class)
+{
+    g_autoptr(GArray) queue = ARRAY_OF(Queued);
+    for (guint p = 0; p < kube->pods->len; p++) {
+        const Pod *pod = &g_array_index(kube->pods, Pod, p);
+        if (pod->kind != POD_BOUND && pod->copies && all[class_of[p]].class.role == ROLE_DEMAND)
+            APPEND(queue, (Queued){pod, &all[class_of[p]]});
+    }
+    g_array_sort(queue, compare_queued);
+    FOR_EACH (one, VIEW(Queue, queue))
+        APPEND(kube->draft->submissions,
+               (Submission){one->pod->kind == POD_PENDING ? one->pod->name : NULL, -INFINITY, INFINITY,
+                       first_class + (Id)(one->gathered - all), (Id)one->pod->copies, NO_ID});
+}
+
 void kube_finish(Kube *kube)
 {
     g_array_sort(kube->pods, compare_pods);
@@ -297,4 +328,5 @@ void kube_finish(Kube *kube)
     for (guint c = 0; c < classes->len; c++)
         APPEND(kube->draft->classes, g_array_index(classes, Gathered, c).class);
     add_workloads(kube, class_of, first_class);
+    add_submissions(kube, (const void *)classes->data, class_of, first_class);
 }

@@ -7,7 +7,7 @@
 static bool name_sources(const fp_load_options *options, Draft *draft, fp_error *error)
 {
     const char *const *const lists[] = {options->dumps, options->nodes, options->workloads,
-                                        options->manifests, options->catalogs};
+                                        options->manifests, options->catalogs, options->mixes};
     g_autoptr(GString) names = g_string_new(NULL);
     int from_stdin = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
@@ -39,8 +39,12 @@ static bool read_sources(const fp_load_options *options, Inventory *inventory, f
         if (!inventory_read_catalog(inventory, *path, error))
             return false;
     kube_finish(kube);
+    /* First, so that what a scheduler expects does not depend on what then arrives. */
+    FOR_EACH_TEXT (path, options->mixes)
+        if (!inventory_read_mix(inventory, *path, error))
+            return false;
     FOR_EACH_TEXT (path, options->workloads)
-        if (!inventory_read_workloads(inventory, *path, error))
+        if (!inventory_read_workloads(inventory, *path, (fp_times)options->times, error))
             return false;
     FOR_EACH_TEXT (shape, options->shapes)
         if (!inventory_read_shape(inventory, *shape, error))

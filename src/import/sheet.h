@@ -26,8 +26,6 @@ typedef enum {
     FIELD_TOLERATES,
     FIELD_MAX_PER_NODE,
     FIELD_SPREAD,
-    FIELD_START,
-    FIELD_END,
     FIELD_GANG,
     FIELD_WITHIN,
     FIELDS, /* the above have at most one column each */

@@ -39,8 +39,6 @@ static const struct {
     {FIELD_TOLERATES, SHEET_WORKLOADS, "tolerates tolerate tolerations"},
     {FIELD_MAX_PER_NODE, SHEET_WORKLOADS, "maxpernode maxperhost"},
     {FIELD_SPREAD, SHEET_WORKLOADS, "spread spreadby"},
-    {FIELD_START, SHEET_WORKLOADS, "start starttime creationtime"},
-    {FIELD_END, SHEET_WORKLOADS, "end endtime deletiontime"},
     {FIELD_GANG, SHEET_WORKLOADS, "gang"},
     {FIELD_WITHIN, SHEET_WORKLOADS, "within"},
     {FIELD_UNUSED, SHEET_WORKLOADS, "qos podphase scheduledtime"},

@@ -109,7 +109,7 @@ static bool on_row(void *context, const Row *row, fp_error *error)
 static Names *in_order(const Names *names, const Id *ranks)
 {
     g_autofree Id *order = NEW_ARRAY(Id, names_count(names));
-    for (Id i = 0; i < names_count(names); i++)
+    for (Id i = 0, count = names_count(names); i < count; i++)
         order[ranks[i]] = i;
     Names *sorted = names_new();
     for (Id i = 0; i < names_count(names); i++)

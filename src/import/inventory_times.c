@@ -1,0 +1,74 @@
+/* The start and end of a row of workloads. */
+#include "import/inventory.h"
+
+#include <math.h>
+
+enum {
+    START,
+    END,
+    LENGTH,
+    CREATED,
+    DELETED,
+    TIME_FIELDS
+};
+
+static const FieldKind KINDS[TIME_FIELDS] = {
+    [START] = {"start starttime begin arrival arrivaltime", HOLDS_TIME},
+    [END] = {"end endtime departure", HOLDS_TIME},
+    [LENGTH] = {"duration lifetime", HOLDS_TIME},
+    [CREATED] = {"creationtime", HOLDS_TIME},
+    [DELETED] = {"deletiontime", HOLDS_TIME},
+};
+
+bool inventory_is_time(const char *title)
+{
+    return fields_know(FIELD_KINDS(KINDS), title);
+}
+
+bool inventory_find_times(Inventory *inventory, const Row *header, fp_times times,
+                          TimeColumns *columns, fp_error *error)
+{
+    g_autoptr(GArray) all = ARRAY_OF(Id);
+    for (Id c = 0; c < (Id)header->count; c++)
+        if (inventory_is_time(header->cells[c]))
+            APPEND(all, c);
+    *columns = (TimeColumns){.all = POOL_LIST(Ids, inventory->draft->pool, all)};
+    Field found[TIME_FIELDS];
+    if (times == FP_TIMES_NONE)
+        return true;
+    if (!fields_find(FIELD_KINDS(KINDS), header, found, error))
+        return false;
+    columns->fields = (LifetimeFields){found[START], found[END], found[LENGTH]};
+    columns->are_read = field_exists(found[START]) || field_exists(found[END]);
+    if (!columns->are_read && times == FP_TIMES_ANY && field_exists(found[CREATED])) {
+        columns->fields.start = (Field){found[CREATED].column, MAX(found[CREATED].seconds, 1)};
+        columns->fields.end = (Field){found[DELETED].column, MAX(found[DELETED].seconds, 1)};
+        columns->are_read = true;
+    }
+    return true;
+}
+
+bool inventory_lifetime(Inventory *inventory, const TimeColumns *columns, const Row *row,
+                        Lifetime *lifetime, fp_error *error)
+{
+    Fleet *fleet = inventory->draft->fleet;
+    Clock *clock = &inventory->clock;
+    *lifetime = (Lifetime){-INFINITY, INFINITY};
+    if (!columns->are_read) {
+        FOR_EACH (column, columns->all)
+            if (!says_nothing(row->cells[*column]))
+                warn(fleet->warnings, NULL,
+                     "%s: start and end times are not used; every row counts at once", row->file);
+        return true;
+    }
+    /* Only their order decides a replay, so a wrong guess at the unit misplaces nothing. */
+    clock->accepts_bare = true;
+    if (!lifetime_read(clock, columns->fields, row, lifetime, error))
+        return false;
+    if (clock->saw_bare)
+        warn(fleet->warnings, NULL, "times with no unit are taken as seconds");
+    clock->saw_bare = false;
+    fleet->timed = clock->started;
+    fleet->dated = clock->dated;
+    return true;
+}

@@ -1,0 +1,124 @@
+#include "schedule/arrivals.h"
+
+#include "fleet/derive.h"
+
+#include <math.h>
+
+static bool derive(const Fleet *fleet, const GArray *workloads, Arrivals *arrivals, fp_error *error)
+{
+    Fleet base = *fleet;
+    base.wants_gpu_indexes = true;
+    arrivals->first = fleet->workload_count;
+    arrivals->count = (Id)workloads->len;
+    arrivals->fleet = fleet_derive(&base, NULL, (Nodes){0}, VIEW(Workloads, workloads), error);
+    return arrivals->fleet;
+}
+
+static int compare_events(gconstpointer left, gconstpointer right)
+{
+    const Event *a = left, *b = right;
+    return a->time != b->time ? ORDER(a->time, b->time) : ORDER(b->leaves, a->leaves);
+}
+
+static double earliest_time(Submissions submissions)
+{
+    double earliest = INFINITY;
+    FOR_EACH (submission, submissions)
+        earliest = fmin(earliest, isinf(submission->start) || submission->running != NO_ID ? submission->end : submission->start);
+    return isinf(earliest) ? 0 : earliest;
+}
+
+bool arrivals_as_given(const Fleet *fleet, Arrivals *arrivals, fp_error *error)
+{
+    *arrivals = (Arrivals){.events = ARRAY_OF(Event)};
+    g_autoptr(GArray) workloads = ARRAY_OF(Workload);
+    double earliest = earliest_time(fleet->submissions);
+    FOR_EACH (submission, fleet->submissions) {
+        bool is_new = submission->running == NO_ID;
+        Id first = is_new ? fleet->workload_count + (Id)workloads->len : submission->running;
+        double start = fmax(submission->start, earliest);
+        /* One that ends as it starts must still come before it leaves. */
+        double end = is_new ? fmax(submission->end, nextafter(start, INFINITY)) : submission->end;
+        for (Id w = first; w < first + submission->count; w++) {
+            if (is_new) {
+                APPEND(workloads, (Workload){submission->name, .class = submission->class, .node = NO_ID});
+                APPEND(arrivals->events, (Event){start, w});
+            }
+            if (!isinf(end))
+                APPEND(arrivals->events, (Event){end, w, true});
+        }
+    }
+    g_array_sort(arrivals->events, compare_events);
+    return derive(fleet, workloads, arrivals, error);
+}
+
+typedef struct {
+    int64_t *up_to; /* by class: the weights so far */
+    Id classes;
+} Urn;
+
+static Urn urn_of(const Fleet *fleet)
+{
+    Urn urn = {NEW_ARRAY(int64_t, fleet->class_count), fleet->class_count};
+    bool mix_is_given = fleet_has_mix(fleet);
+    for (Id c = 0; c < urn.classes; c++)
+        urn.up_to[c] = (c ? urn.up_to[c - 1] : 0) + class_weight(&fleet->classes[c], mix_is_given);
+    return urn;
+}
+
+static Id draw(Urn urn, Random *random)
+{
+    int64_t ticket = (int64_t)(random_share(random) * (double)urn.up_to[urn.classes - 1]);
+    Id low = 0, high = urn.classes - 1;
+    while (low < high) {
+        Id middle = (low + high) / 2;
+        if (urn.up_to[middle] > ticket)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+bool arrivals_to_fill(const Forecast *forecast, double fill, Random random, Arrivals *arrivals,
+                      fp_error *error)
+{
+    const Fleet *fleet = forecast->fleet;
+    Id measure = forecast->measure;
+    *arrivals = (Arrivals){.events = ARRAY_OF(Event)};
+    double wanted = fill * forecast->supply[measure];
+    for (Id w = 0; w < fleet->workload_count; w++)
+        wanted -= workload_amount(fleet, w, measure);
+    if (wanted <= 0)
+        return fail(error, "--fill: the running work already asks for more %s than that",
+                    fleet->resources[measure].name);
+    if (wanted / forecast->demand[measure] > MOST_WORKLOADS - fleet->workload_count)
+        return fail(error, "--fill: that takes more workloads than the limit of %s",
+                    format_count(MOST_WORKLOADS).text);
+
+    g_autoptr(GArray) pending = ARRAY_OF(Id);
+    FOR_EACH (submission, fleet->submissions)
+        for (Id i = 0; submission->running == NO_ID && i < submission->count; i++)
+            APPEND(pending, (Id)(submission - fleet->submissions.items));
+    random_shuffle(&random, (void *)pending->data, (Id)pending->len);
+
+    g_autoptr(GArray) workloads = ARRAY_OF(Workload);
+    Urn urn = urn_of(fleet);
+    for (Id i = 0; wanted > 0 && i <= MOST_WORKLOADS; i++) {
+        const Submission *submission =
+            i < (Id)pending->len ? &fleet->submissions.items[g_array_index(pending, Id, i)] : NULL;
+        Id class = submission ? submission->class : draw(urn, &random);
+        APPEND(workloads, (Workload){submission ? submission->name : NULL, .class = class, .node = NO_ID});
+        APPEND(arrivals->events, (Event){0, fleet->workload_count + i});
+        wanted -= (double)amounts_find(fleet_request(fleet, class)->amounts, measure);
+    }
+    g_free(urn.up_to);
+    return derive(fleet, workloads, arrivals, error);
+}
+
+void arrivals_clear(Arrivals *arrivals)
+{
+    fp_fleet_free(arrivals->fleet);
+    g_clear_pointer(&arrivals->events, g_array_unref);
+    *arrivals = (Arrivals){0};
+}

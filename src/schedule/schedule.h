@@ -1,0 +1,35 @@
+/* The result of fp_schedule_run. */
+#pragma once
+
+#include <fleetplan/schedule.h>
+
+#include "schedule/run.h"
+
+struct fp_schedule {
+    const Fleet *fleet;
+    Forecast *forecast;
+    fp_schedule_options options;
+    Axis axis;
+    GArray *contenders;
+    fp_policy_figures *figures; /* by contender */
+    Id runs;
+    Record *records; /* [run][contender] */
+    double **bounds;   /* by run: a curve */
+
+    /* Of the first run, for the contender whose steps are kept. */
+    Arrivals arrivals;
+    Id shown;
+};
+
+typedef fp_schedule Schedule;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Schedule, fp_schedule_free)
+
+static inline Record *record_of(const Schedule *schedule, Id run, Id contender)
+{
+    return &schedule->records[(size_t)run * schedule->contenders->len + (size_t)contender];
+}
+
+/* A resource's share at a step, or for NO_ID in the end or on average. The contender NO_ID is the
+ * bound, which is only for the measure. */
+double schedule_share(const Schedule *schedule, Id run, Id contender, Id resource, Id step);
+double schedule_mean_share(const Schedule *schedule, Id contender, Id resource, Id step);

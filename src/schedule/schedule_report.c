@@ -1,0 +1,218 @@
+/* The report of a schedule: the policies side by side, and their curves. */
+#include "base/moment.h"
+#include "base/statistics.h"
+#include "base/text.h"
+#include "capacity/prices.h"
+#include "schedule/schedule_report.h"
+
+#include <math.h>
+
+static const char BOUND[] = "flow bound";
+
+static const char *measure_name(const Schedule *schedule)
+{
+    return schedule->fleet->resources[schedule->forecast->measure].name;
+}
+
+static double mean_at(const Schedule *schedule, Id contender, Id step)
+{
+    return schedule_mean_share(schedule, contender, schedule->forecast->measure, step);
+}
+
+const char *contender_name(const Schedule *schedule, Id contender, Pool *pool)
+{
+    const fp_policy_figures *figures = contender == NO_ID ? NULL : &schedule->figures[contender];
+    return figures ? pool_printf(pool, "%s%s", figures->policy, figures->migrates ? "+moves" : "")
+                   : BOUND;
+}
+
+typedef struct {
+    Range range;
+    double margin;
+} Scatter;
+
+static Scatter scatter_at(const Schedule *schedule, Id contender, Id step)
+{
+    g_autofree double *shares = NEW_ARRAY(double, schedule->runs);
+    for (Id run = 0; run < schedule->runs; run++)
+        shares[run] = schedule_share(schedule, run, contender, schedule->forecast->measure, step);
+    sort_numbers(shares, (size_t)schedule->runs);
+    return (Scatter){{shares[0], shares[schedule->runs - 1]},
+                     ratio_margin(shares, NULL, (size_t)schedule->runs)};
+}
+
+/* The step at which the demand equals the supply, if that is before the end. */
+static Id step_at_full(Axis axis)
+{
+    for (Id step = 0; !axis.timed && step < axis.steps - 1; step++)
+        if (fabs(axis_at(axis, step) - 1) < 1e-6)
+            return step;
+    return NO_ID;
+}
+
+static Cell cell_hundredths(double share)
+{
+    return cell_printf("%.2f%%", 100 * share);
+}
+
+static void put_policy(const Schedule *schedule, Id c, Block *table, Pool *pool)
+{
+    const fp_policy_figures *own = c == NO_ID ? NULL : &schedule->figures[c];
+    Id full = step_at_full(schedule->axis);
+    Scatter scatter = scatter_at(schedule, c, NO_ID);
+    double allocated = mean_at(schedule, c, NO_ID);
+    bool scatters = schedule->runs > 1, migrates = own && own->migrates;
+    double gain = migrates ? allocated - mean_at(schedule, c - 1, NO_ID) : 0;
+    TABLE_ROW(table, cell_text(own ? own->policy : BOUND), own ? cell_flag(migrates) : NULL,
+              cell_text(contender_name(schedule, c, pool)), own ? cell_number(own->placed) : NULL,
+              own ? cell_number(own->refused) : NULL,
+              full == NO_ID ? NULL : cell_number(mean_at(schedule, c, full)),
+              full == NO_ID ? NULL : cell_hundredths(mean_at(schedule, c, full)),
+              cell_number(allocated), cell_hundredths(allocated),
+              scatters ? cell_number(scatter.margin) : NULL,
+              scatters ? cell_printf("%.2f", 100 * scatter.margin) : NULL,
+              cell_number(scatter.range.low), cell_number(scatter.range.high),
+              scatters ? cell_printf("%.1f-%.1f", 100 * scatter.range.low, 100 * scatter.range.high)
+                       : NULL,
+              migrates ? cell_number(own->moves) : NULL, migrates ? cell_number(gain) : NULL,
+              migrates ? cell_printf("%+.2f", 100 * gain) : NULL);
+}
+
+static void put_policies(const Schedule *schedule, Report *report)
+{
+    ColumnType counts = schedule->runs > 1 ? COLUMN_ROUGH : COLUMN_FIGURE;
+    const Column columns[] = {
+        {"policy"}, {"migrates"}, {NULL, "POLICY", COLUMN_NAME},
+        {"placed", "PLACED", counts}, {"refused", "REFUSED", counts},
+        {"allocated_at_full_demand"}, {NULL, "AT 100%", COLUMN_FIGURE},
+        {"allocated"}, {NULL, schedule->axis.timed ? "ON AVERAGE" : "ALLOCATED", COLUMN_FIGURE},
+        {"allocated_margin"}, {NULL, "+/-", COLUMN_FIGURE},
+        {"least_allocated"}, {"most_allocated"}, {NULL, "RUNS", COLUMN_FIGURE},
+        {"moves", "MOVES", counts}, {"gain"}, {NULL, "GAIN", COLUMN_FIGURE}};
+    Block *table = report_table(report, "policies", "", COLUMNS(columns));
+    for (Id c = 0; c < (Id)schedule->contenders->len; c++)
+        put_policy(schedule, c, table, report->pool);
+    put_policy(schedule, NO_ID, table, report->pool);
+}
+
+static void say_outcome(const Schedule *schedule, Report *report)
+{
+    Id contenders = (Id)schedule->contenders->len, best = schedule->shown;
+    for (Id c = 0; c < contenders; c++)
+        best = schedule->figures[c].allocated > schedule->figures[best].allocated ? c : best;
+    const fp_policy_figures *figures = &schedule->figures[best];
+    report_say(report, BLOCK_HEADLINE,
+               "%s places %s of %s arrivals and allocates %s of %s%s. No policy can pass %s.",
+               contender_name(schedule, best, report->pool), format_count(llround(figures->placed)).text,
+               format_count(llround(figures->placed + figures->refused)).text,
+               format_percent(figures->allocated).text, measure_name(schedule),
+               schedule->axis.timed ? " on average" : "",
+               format_percent(mean_at(schedule, NO_ID, NO_ID)).text);
+    if (!figures->migrates)
+        return;
+    double spared = figures[-1].refused - figures->refused;
+    report_say(report, BLOCK_HEADLINE, "With %s moves, it refuses %s %s and gains %.2f points.",
+               format_count(llround(figures->moves)).text, format_count(llround(fabs(spared))).text,
+               spared < 0 ? "more" : "fewer", 100 * (figures->allocated - figures[-1].allocated));
+}
+
+static void put_curves(const Schedule *schedule, Report *report)
+{
+    Axis axis = schedule->axis;
+    const Column columns[] = {{"policy"},    {"migrates"},        {axis.timed ? "until_s" : "arrived"},
+                              {"allocated"}, {"least_allocated"}, {"most_allocated"}};
+    Block *table = report_table(report, "curves", NULL, COLUMNS(columns));
+    for (Id i = 0, contenders = (Id)schedule->contenders->len; i <= contenders; i++) {
+        Id c = i < contenders ? i : NO_ID;
+        for (Id step = 0; step < axis.steps; step++) {
+            Range range = scatter_at(schedule, c, step).range;
+            TABLE_ROW(table, cell_text(c == NO_ID ? BOUND : schedule->figures[c].policy),
+                      c == NO_ID ? NULL : cell_flag(schedule->figures[c].migrates),
+                      cell_number(axis_at(axis, step)), cell_number(mean_at(schedule, c, step)),
+                      cell_number(range.low), cell_number(range.high));
+        }
+    }
+}
+
+/* The curves of a fill differ by a few points at their top, so the chart shows what is left. */
+static void put_chart(const Schedule *schedule, Report *report)
+{
+    Axis axis = schedule->axis;
+    Ids series = finalists(schedule, report->pool);
+    series.count = MIN(series.count, MOST_SERIES);
+    g_autoptr(GArray) columns = ARRAY_OF(Column);
+    APPEND(columns, axis.timed ? (Column){NULL, "time from the start", COLUMN_DURATION}
+                               : (Column){NULL, "demand that has arrived", COLUMN_SHARE});
+    FOR_EACH (c, series)
+        APPEND(columns, (Column){NULL, contender_name(schedule, *c, report->pool), COLUMN_SHARE});
+    const char *title = pool_printf(report->pool, "%s %s", axis.timed ? "Allocated" : "Unallocated",
+                                    measure_name(schedule));
+    Block *chart = report_chart(report, title, VIEW(Columns, columns));
+    for (Id step = 0; step < axis.steps; step++) {
+        if (!axis.timed && axis_at(axis, step) < 0.79 * fmin(axis.to, 1) && step < axis.steps - 4)
+            continue;
+        g_autoptr(GArray) cells = ARRAY_OF(Cell);
+        APPEND(cells, cell_number(axis_at(axis, step) - (axis.timed ? axis.from : 0)));
+        FOR_EACH (c, series) {
+            double share = mean_at(schedule, *c, step);
+            APPEND(cells, cell_number(axis.timed ? share : 1 - share));
+        }
+        table_add_row(chart, (const void *)cells->data, cells->len);
+    }
+}
+
+static void say_method(const Schedule *schedule, Report *report)
+{
+    const Fleet *fleet = schedule->fleet;
+    Axis axis = schedule->axis;
+    if (schedule->options.fill > 0)
+        report_say(report, BLOCK_NOTE,
+                   "Arrivals are the pending work shuffled, and then draws from the mix, until "
+                   "demand is %s of %s. Nothing leaves.",
+                   format_percent(schedule->options.fill).text, measure_name(schedule));
+    if (schedule->runs > 1)
+        report_say(report, BLOCK_NOTE,
+                   "Figures are means of %d runs, on the same arrivals for each policy. A margin "
+                   "is at 95%%.",
+                   schedule->runs);
+    if (axis.timed)
+        report_say(report, BLOCK_NOTE,
+                   "Replayed from %s to %s. A refused workload does not wait or try again.",
+                   format_moment(axis.from, fleet->dated).text,
+                   format_moment(axis.to, fleet->dated).text);
+    report_say(report, BLOCK_NOTE, "The flow bound lets workloads be cut up, and looks only at %s.",
+               measure_name(schedule));
+
+    g_autofree double *prices = NEW_ARRAY(double, fleet->node_count);
+    FOR_EACH (c, finalists(schedule, report->pool))
+        if (text_equal(schedule->figures[*c].policy, CHEAPEST.name) &&
+            !prices_or_sizes(fleet, (Nodes){fleet->nodes, (size_t)fleet->node_count}, prices))
+            report_say(report, BLOCK_NOTE,
+                       "Not every node has a price, so cheapest takes the smallest.");
+}
+
+void fp_schedule_report(fp_report **result, const fp_schedule *schedule)
+{
+    Report *report = *result = report_new();
+    const fp_schedule_options *options = &schedule->options;
+    bool is_plain = options->fill == 0 && !schedule->axis.timed;
+    bool is_alone = finalists(schedule, report->pool).count == 1;
+    report_field(report, "measure", cell_text(measure_name(schedule)));
+    report_field(report, "runs", cell_count(schedule->runs));
+    say_outcome(schedule, report);
+    put_policies(schedule, report);
+    put_curves(schedule, report);
+    if (!is_plain && schedule->axis.steps > 1)
+        put_chart(schedule, report);
+    put_resources(schedule, report);
+    put_refusals(schedule, report);
+    put_steps(schedule, is_plain && is_alone, report);
+    say_method(schedule, report);
+    report_warnings(report, schedule->fleet->warning_lines);
+    if (is_alone)
+        report_say(report, BLOCK_NEXT, "to compare the policies, add --policy all");
+    if (!options->migrates && schedule->figures->refused > 0)
+        report_say(report, BLOCK_NEXT, "to see what moves would gain, add --migrate");
+    if (is_plain)
+        report_say(report, BLOCK_NEXT, "to keep every placement, add --placements FILE");
+}

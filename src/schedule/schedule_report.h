@@ -1,0 +1,17 @@
+/* What the two halves of a schedule's report share. */
+#pragma once
+
+#include "report/report.h"
+#include "schedule/schedule.h"
+
+/* Such as "best-fit+moves"; NO_ID is the bound. */
+const char *contender_name(const Schedule *schedule, Id contender, Pool *pool);
+
+/* One contender for each policy: that with moves, if they were tried. */
+Ids finalists(const Schedule *schedule, Pool *pool);
+
+void put_resources(const Schedule *schedule, Report *report);
+void put_refusals(const Schedule *schedule, Report *report);
+
+/* The first run's moves, and for people its placements. */
+void put_steps(const Schedule *schedule, bool shows_placements, Report *report);
