@@ -26,7 +26,7 @@ static inline void heap_push(Heap *heap, double key, int64_t value)
 {
     if (heap->count == heap->room) {
         heap->room = 2 * heap->room + 4;
-        heap->items = g_renew(HeapItem, heap->items, heap->room);
+        heap->items = g_realloc_n(heap->items, heap->room, sizeof(HeapItem));
     }
     size_t at = heap->count++;
     for (; at && key < heap->items[(at - 1) / 2].key; at = (at - 1) / 2)

@@ -34,7 +34,8 @@ typedef struct {
                 fp_error *error);
 } Command;
 
-extern const Command FIT_COMMAND, MOVES_COMMAND, BUY_COMMAND, SCHEDULE_COMMAND, GOODPUT_COMMAND, FAULTS_COMMAND;
+extern const Command FIT_COMMAND, MOVES_COMMAND, BUY_COMMAND, SCHEDULE_COMMAND, GOODPUT_COMMAND,
+    FAULTS_COMMAND;
 extern const Command CXL_COMMANDS[]; /* up to an empty one */
 
 extern const Flag OUTPUT_FLAGS[], FLEET_FLAGS[], SEARCH_FLAGS[], SCENARIO_FLAGS[], MOVE_FLAGS[],
@@ -68,8 +69,7 @@ bool cli_format(const Arguments *arguments, fp_format *format, fp_error *error);
 
 /* From the operands, FLEET_FLAGS, and --catalog and --mix where the command has them. Warnings go
  * to standard error. */
-bool cli_load_fleet(const Arguments *arguments, fp_times times, fp_fleet **fleet,
-                    fp_error *error);
+bool cli_load_fleet(const Arguments *arguments, fp_times times, fp_fleet **fleet, fp_error *error);
 
 /* From LOG_FLAGS. Warnings go to standard error. */
 bool cli_load_faults(const Arguments *arguments, const char *const *logs, fp_faults **faults,

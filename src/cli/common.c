@@ -84,8 +84,7 @@ void cli_warn(const char *warning)
     (void)fprintf(stderr, "fleetplan: warning: %s\n", warning);
 }
 
-bool cli_load_fleet(const Arguments *arguments, fp_times times, fp_fleet **fleet,
-                    fp_error *error)
+bool cli_load_fleet(const Arguments *arguments, fp_times times, fp_fleet **fleet, fp_error *error)
 {
     fp_load_options options = FP_LOAD_OPTIONS_INIT;
     options.dumps = arguments_operands(arguments);

@@ -128,8 +128,7 @@ static bool save_nodes(const fp_cxl *cxl, const char *path, fp_error *error)
 static bool run(const Arguments *arguments, fp_report **report, ExitStatus *status, fp_error *error)
 {
     fp_cxl_analysis analysis = (fp_cxl_analysis)(arguments_command(arguments) - CXL_COMMANDS);
-    const char *nodes_path =
-        argument_text(arguments, "write-nodes");
+    const char *nodes_path = argument_text(arguments, "write-nodes");
     fp_cxl *cxl = NULL;
     bool ok = analyse(arguments, analysis, &cxl, error) &&
               (!nodes_path || save_nodes(cxl, nodes_path, error));

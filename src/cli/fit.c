@@ -25,8 +25,8 @@ static bool run(const Arguments *arguments, fp_report **report, ExitStatus *stat
 
     fp_fleet *fleet = NULL;
     fp_fit *fit = NULL;
-    bool ok =
-        cli_load_fleet(arguments, FP_TIMES_NONE, &fleet, error) && fp_fit_run(&fit, fleet, &options, error);
+    bool ok = cli_load_fleet(arguments, FP_TIMES_NONE, &fleet, error) &&
+              fp_fit_run(&fit, fleet, &options, error);
     if (ok) {
         fp_fit_report(report, fit);
         *status = fp_fit_waiting(fit) ? EXIT_GOAL_MISSED : EXIT_ANSWERED;

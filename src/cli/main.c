@@ -5,8 +5,8 @@
 
 #include <locale.h>
 
-static const Command *const COMMANDS[] = {&FIT_COMMAND, &MOVES_COMMAND, &BUY_COMMAND, &SCHEDULE_COMMAND,
-                                          &GOODPUT_COMMAND, &FAULTS_COMMAND};
+static const Command *const COMMANDS[] = {&FIT_COMMAND,      &MOVES_COMMAND,   &BUY_COMMAND,
+                                          &SCHEDULE_COMMAND, &GOODPUT_COMMAND, &FAULTS_COMMAND};
 
 /* NULL past the last. */
 static const Command *command_at(size_t index)

@@ -79,12 +79,13 @@ const Command SCHEDULE_COMMAND = {
     .name = "schedule",
     .summary = "Place work as it arrives, and compare the policies that do so",
     .operands = "[DUMP...]",
-    .examples = "Policies: scarcity, fragmentation, best-fit, first-fit, spread, cheapest.\n"
-                "Workloads with start and end times are replayed by them.\n\n"
-                "Examples:\n"
-                "  fleetplan schedule --nodes nodes.csv --workloads jobs.csv --placements out.csv\n"
-                "  fleetplan schedule cluster.json --fill 130% --runs 10 --policy all\n"
-                "  fleetplan schedule --nodes nodes.csv --workloads jobs.csv --migrate --max-moves 50",
+    .examples =
+        "Policies: scarcity, fragmentation, best-fit, first-fit, spread, cheapest.\n"
+        "Workloads with start and end times are replayed by them.\n\n"
+        "Examples:\n"
+        "  fleetplan schedule --nodes nodes.csv --workloads jobs.csv --placements out.csv\n"
+        "  fleetplan schedule cluster.json --fill 130% --runs 10 --policy all\n"
+        "  fleetplan schedule --nodes nodes.csv --workloads jobs.csv --migrate --max-moves 50",
     .flags = (const Flag *const[]){FLEET_FLAGS, FLAGS, SEARCH_FLAGS, OUTPUT_FLAGS, NULL},
     .run = run,
 };

@@ -348,7 +348,7 @@ void fp_allocator_restore(fp_allocator *allocator, int32_t mpd)
 static bool plan_drain(Allocator *allocator, Id mpd)
 {
     Ids links = links_to(allocator->graph, mpd);
-    bool was_down[MOST_SERVERS], ok = true;
+    bool was_down[MOST_SERVERS] = {0}, ok = true;
     for (size_t i = 0; i < links.count; i++)
         was_down[i] = allocator->down[links.items[i]];
     set_down(allocator, mpd, true);

@@ -65,6 +65,7 @@ bool lay_out(Cxl *cxl, Pod *pod, Layout *layout, fp_error *error)
 {
     Wiring *wiring = pod->wiring;
     Geometry geometry = geometry_of(&cxl->request);
+    *layout = (Layout){geometry};
     if (rows_needed(wiring->graph, geometry) > geometry.rows)
         return fail(error,
                     "%d servers and %d MPDs need %d rows, and the racks have %d; raise --rows, "
@@ -82,8 +83,7 @@ bool lay_out(Cxl *cxl, Pod *pod, Layout *layout, fp_error *error)
     else if (had_rows && before->rack != NO_ID && memcmp(before, wiring->seats, seat_bytes) != 0)
         warn(cxl->warnings, NULL, "other rows than the wiring's give shorter cables, and are used");
 
-    *layout = (Layout){geometry, .longest_at_least = length_over(
-                                     geometry, longest_cable_bound(wiring->graph, geometry))};
+    layout->longest_at_least = length_over(geometry, longest_cable_bound(wiring->graph, geometry));
     order_materials(cxl, wiring, layout);
     cxl->figures.max_cable_m = layout->longest;
     cxl->figures.cxl_cost = layout->cost_per_server;
@@ -171,11 +171,12 @@ static void put_sheet(Cxl *cxl, const Wiring *wiring, const Layout *layout)
     FOR_EACH (cable, VIEW(Links, wiring->cables)) {
         Seat seat = wiring->seats[cable->server];
         double needed = length_over(layout->geometry, rows_between(wiring, *cable));
-        TABLE_ROW(table, cell_text(fp_wiring_server(wiring, cable->server)),
-                  cell_count(server_port[cable->server]++), cell_text(rack_name(seat.rack)),
-                  cell_count(seat.row), cell_text(fp_wiring_mpd(wiring, cable->mpd)),
-                  cell_count(mpd_port[cable->mpd]++), cell_count(mpd_seat(wiring, cable->mpd)->row),
-                  cell_number(needed), cell_number(length_sold(cxl, needed)),
+        Id from_port = server_port[cable->server]++, to_port = mpd_port[cable->mpd]++;
+        TABLE_ROW(table, cell_text(fp_wiring_server(wiring, cable->server)), cell_count(from_port),
+                  cell_text(rack_name(seat.rack)), cell_count(seat.row),
+                  cell_text(fp_wiring_mpd(wiring, cable->mpd)), cell_count(to_port),
+                  cell_count(mpd_seat(wiring, cable->mpd)->row), cell_number(needed),
+                  cell_number(length_sold(cxl, needed)),
                   cell_text(wiring->switched ? "switch" : NULL));
     }
 }

@@ -24,7 +24,8 @@ Draft *draft_new(void)
                      .resources = ARRAY_OF(Resource),
                      .nodes = ARRAY_OF(Node),
                      .classes = ARRAY_OF(Class),
-                     .workloads = ARRAY_OF(Workload), .submissions = ARRAY_OF(Submission),
+                     .workloads = ARRAY_OF(Workload),
+                     .submissions = ARRAY_OF(Submission),
                      .node_ids = g_hash_table_new(g_str_hash, g_str_equal)};
     g_array_append_vals(draft->resources, standard, G_N_ELEMENTS(standard));
     return draft;
@@ -203,8 +204,8 @@ Fleet *draft_finish(Draft *draft, fp_error *error)
         fleet->has_placeholders |= fleet->classes[c].role == ROLE_PLACEHOLDER;
         fleet->shares_gpus |= fleet_request(fleet, c)->gpu_share % MILLI != 0;
     }
-    if ((fleet->shares_gpus && !check_shared_gpus(fleet, error)) || !check_node_sums(fleet, error) ||
-        !fleet_index_groups(fleet, error)) {
+    if ((fleet->shares_gpus && !check_shared_gpus(fleet, error)) ||
+        !check_node_sums(fleet, error) || !fleet_index_groups(fleet, error)) {
         fail_at(error, "%s", fleet->source);
         return NULL;
     }

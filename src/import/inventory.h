@@ -39,7 +39,8 @@ bool inventory_read_catalog(Inventory *inventory, const char *path, fp_error *er
 Sheet inventory_sheet(const Inventory *inventory, SheetKind kind);
 
 /* These need every node to be in the draft. */
-bool inventory_read_workloads(Inventory *inventory, const char *path, fp_times times, fp_error *error);
+bool inventory_read_workloads(Inventory *inventory, const char *path, fp_times times,
+                              fp_error *error);
 bool inventory_read_mix(Inventory *inventory, const char *path, fp_error *error);
 bool inventory_read_shape(Inventory *inventory, const char *shape, fp_error *error);
 

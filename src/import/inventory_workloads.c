@@ -26,7 +26,8 @@ static bool read_header(void *context, const Row *header, fp_error *error)
     Reader *reader = context;
     Sheet *sheet = &reader->sheet;
     if (!sheet_read_header(sheet, header, error) ||
-        !inventory_find_times(reader->inventory, header, reader->times, &reader->time_columns, error))
+        !inventory_find_times(reader->inventory, header, reader->times, &reader->time_columns,
+                              error))
         return false;
     bool is_trace =
         has(sheet, FIELD_GPU_SHARE) && !has(sheet, FIELD_COUNT) && !has(sheet, FIELD_NODE);
@@ -220,7 +221,8 @@ static void warn_of_row(const Sheet *sheet, const Row *row)
              row->file);
 }
 
-static bool add_copies(const Reader *reader, const Row *row, Id class, int64_t count, fp_error *error)
+static bool add_copies(const Reader *reader, const Row *row, Id class, int64_t count,
+                       fp_error *error)
 {
     const Sheet *sheet = &reader->sheet;
     Run nodes;
@@ -236,8 +238,9 @@ static bool add_copies(const Reader *reader, const Row *row, Id class, int64_t c
     const char *name = reader->by_shape ? sheet_cell(sheet, row, FIELD_NAME) : "";
     if (count && (!nodes.count || !isinf(life.end)))
         APPEND(sheet->draft->submissions,
-               (Submission){*name ? pool_text(sheet->draft->pool, name) : NULL, life.start, life.end, class,
-                       (Id)count, nodes.count ? (Id)sheet->draft->workloads->len : NO_ID});
+               (Submission){*name ? pool_text(sheet->draft->pool, name) : NULL, life.start,
+                            life.end, class, (Id)count,
+                            nodes.count ? (Id)sheet->draft->workloads->len : NO_ID});
     if (nodes.count)
         return add_running(reader, row, class, nodes, count, error);
     Class *waiting = draft_class(sheet->draft, class);
@@ -272,7 +275,8 @@ static bool read_table(Reader reader, const char *path, fp_error *error)
     return table_read(path, &visitor, error);
 }
 
-bool inventory_read_workloads(Inventory *inventory, const char *path, fp_times times, fp_error *error)
+bool inventory_read_workloads(Inventory *inventory, const char *path, fp_times times,
+                              fp_error *error)
 {
     return read_table((Reader){inventory, .times = times}, path, error);
 }

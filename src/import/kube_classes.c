@@ -295,7 +295,8 @@ static int compare_queued(gconstpointer left, gconstpointer right)
 {
     const Queued *a = left, *b = right;
     int order = ORDER(a->pod->kind, b->pod->kind);
-    order = order ? order : ORDER(b->gathered->key->template.priority, a->gathered->key->template.priority);
+    order = order ? order
+                  : ORDER(b->gathered->key->template.priority, a->gathered->key->template.priority);
     return order ? order : g_strcmp0(a->pod->created, b->pod->created);
 }
 
@@ -310,8 +311,9 @@ static void add_submissions(Kube *kube, const Gathered *all, const Id *class_of,
     g_array_sort(queue, compare_queued);
     FOR_EACH (one, VIEW(Queue, queue))
         APPEND(kube->draft->submissions,
-               (Submission){one->pod->kind == POD_PENDING ? one->pod->name : NULL, -INFINITY, INFINITY,
-                       first_class + (Id)(one->gathered - all), (Id)one->pod->copies, NO_ID});
+               (Submission){one->pod->kind == POD_PENDING ? one->pod->name : NULL, -INFINITY,
+                            INFINITY, first_class + (Id)(one->gathered - all), (Id)one->pod->copies,
+                            NO_ID});
 }
 
 void kube_finish(Kube *kube)

@@ -6,7 +6,7 @@
 
 static bool name_sources(const fp_load_options *options, Draft *draft, fp_error *error)
 {
-    const char *const *const lists[] = {options->dumps, options->nodes, options->workloads,
+    const char *const *const lists[] = {options->dumps,     options->nodes,    options->workloads,
                                         options->manifests, options->catalogs, options->mixes};
     g_autoptr(GString) names = g_string_new(NULL);
     int from_stdin = 0;

@@ -24,7 +24,9 @@ static double earliest_time(Submissions submissions)
 {
     double earliest = INFINITY;
     FOR_EACH (submission, submissions)
-        earliest = fmin(earliest, isinf(submission->start) || submission->running != NO_ID ? submission->end : submission->start);
+        earliest = fmin(earliest, isinf(submission->start) || submission->running != NO_ID
+                                      ? submission->end
+                                      : submission->start);
     return isinf(earliest) ? 0 : earliest;
 }
 
@@ -41,7 +43,8 @@ bool arrivals_as_given(const Fleet *fleet, Arrivals *arrivals, fp_error *error)
         double end = is_new ? fmax(submission->end, nextafter(start, INFINITY)) : submission->end;
         for (Id w = first; w < first + submission->count; w++) {
             if (is_new) {
-                APPEND(workloads, (Workload){submission->name, .class = submission->class, .node = NO_ID});
+                APPEND(workloads,
+                       (Workload){submission->name, .class = submission->class, .node = NO_ID});
                 APPEND(arrivals->events, (Event){start, w});
             }
             if (!isinf(end))
@@ -108,7 +111,8 @@ bool arrivals_to_fill(const Forecast *forecast, double fill, Random random, Arri
         const Submission *submission =
             i < (Id)pending->len ? &fleet->submissions.items[g_array_index(pending, Id, i)] : NULL;
         Id class = submission ? submission->class : draw(urn, &random);
-        APPEND(workloads, (Workload){submission ? submission->name : NULL, .class = class, .node = NO_ID});
+        APPEND(workloads,
+               (Workload){submission ? submission->name : NULL, .class = class, .node = NO_ID});
         APPEND(arrivals->events, (Event){0, fleet->workload_count + i});
         wanted -= (double)amounts_find(fleet_request(fleet, class)->amounts, measure);
     }

@@ -12,7 +12,7 @@ typedef struct {
 typedef LIST_OF(Event) Events;
 
 typedef struct {
-    Fleet *fleet;   /* its workloads from `first` on are the arrivals, in the input's order */
+    Fleet *fleet; /* its workloads from `first` on are the arrivals, in the input's order */
     Id first, count;
     GArray *events; /* at one instant, departures come first */
 } Arrivals;

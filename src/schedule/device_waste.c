@@ -4,7 +4,7 @@
 
 /* With far more, every device counts on the rarest small shares, of which there are too few. */
 enum {
-    OFFERS = 50
+    OFFERS = 40
 };
 
 void device_waste_expect(const Forecast *forecast, DeviceWaste *waste)
@@ -13,12 +13,12 @@ void device_waste_expect(const Forecast *forecast, DeviceWaste *waste)
     FOR_EACH (kind, forecast->kinds) {
         const Request *request = kind_request(forecast, kind);
         chance[request->gpu_share] += kind->share * request->gpus;
-        all += kind->share * request->gpus;
+        all += request->gpu_share < MILLI ? kind->share * request->gpus : 0;
     }
     g_autoptr(GArray) shares = ARRAY_OF(Id);
     for (Id share = 0; share <= MILLI; share++) {
         table[share] = share;
-        if (chance[share] > 0)
+        if (chance[share] > 0 && share < MILLI)
             APPEND(shares, share);
     }
     for (int offer = 0; offer < OFFERS; offer++) {
@@ -30,4 +30,6 @@ void device_waste_expect(const Forecast *forecast, DeviceWaste *waste)
             table[free] -= spared > 0 ? spared / all : 0;
         }
     }
+    /* Work that takes whole GPUs will use an untouched one up. */
+    table[MILLI] = chance[MILLI] > 0 ? 0 : table[MILLI];
 }

@@ -12,8 +12,8 @@ typedef LIST_OF(Kind) Kinds;
 
 typedef struct {
     const Fleet *fleet;
-    Kinds kinds;    /* that are expected, the commonest first */
-    Id *kind_of;    /* by class: a number below kind_count, for the unexpected too */
+    Kinds kinds; /* that are expected, the commonest first */
+    Id *kind_of; /* by class: a number below kind_count, for the unexpected too */
     Id kind_count;
     Id measure;     /* the resource by which the outcome is judged */
     double *supply; /* by resource: the fleet's, or 0 where it has no limit */

@@ -17,14 +17,17 @@ Axis axis_of_demand(double from, double to)
 
 Axis axis_of_time(Events events)
 {
-    double from = events.items[0].time, to = fmax(events.items[events.count - 1].time, from + 1e-3);
+    double from = events.items[0].time, to = from;
+    FOR_EACH (event, events)
+        to = event->leaves ? to : event->time;
+    to = to > from ? to : fmax(events.items[events.count - 1].time, from + 1e-3);
     return (Axis){true, TIME_STEPS, from, (to - from) / TIME_STEPS, to};
 }
 
 Gauge gauge_new(Axis axis, Id sums)
 {
     return (Gauge){axis, sums, .at = axis.from, .now = NEW_ARRAY(double, sums),
-                   .curve = NEW_ARRAY(double, (size_t)axis.steps * (size_t)sums)};
+                   .curve = NEW_ARRAY(double, (size_t)axis.steps *(size_t)sums)};
 }
 
 void gauge_clear(Gauge *gauge)

@@ -17,6 +17,8 @@ typedef struct {
 
 /* Over the demand, as a share of the measured resource. */
 Axis axis_of_demand(double from, double to);
+
+/* Up to the last arrival, after which nothing is decided; or to the end, if all come at once. */
 Axis axis_of_time(Events events);
 
 static inline double axis_at(Axis axis, Id step)

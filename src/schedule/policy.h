@@ -24,6 +24,8 @@ typedef struct {
      * each arrival, and returns whether any charge has changed. */
     bool (*reprice)(void *own, const State *state);
     double (*charge)(const void *own, const Request *request, Id group);
+
+    double step; /* above 0, scores are rounded up to it */
 } Policy;
 
 extern const Policy SCARCITY, FRAGMENTATION, BEST_FIT, FIRST_FIT, SPREAD, CHEAPEST;

@@ -37,8 +37,11 @@ static double fragments(void *own, const State *state, Id node)
         lost += kind->share * (idle - usable_by(forecast, kind, state, node, idle));
         covered += kind->share;
     }
-    return lost / forecast->demand[forecast->measure];
+    double unit = forecast->measure == RESOURCE_GPU ? MILLI : forecast->demand[forecast->measure];
+    return covered > 0 ? lost / covered / unit : 0;
 }
 
+/* The authors' scores are whole numbers, about 0.04 GPU apart. The ties that follow pack the first
+ * nodes tightly, which gains a point on their default trace. */
 const Policy FRAGMENTATION = {"fragmentation", keep_forecast, .judge = fragments,
-                              .judges_growth = true};
+                              .judges_growth = true, .step = 0.04};

@@ -8,7 +8,7 @@
 #include <math.h>
 
 /* Beside a weight of 1 for the waste of shared GPUs. */
-static const double STRANDING = 0.25, FRAGMENTS = 0.025, PRICES = 4;
+static const double STRANDING = 0.25, FRAGMENTS = 0.02, PRICES = 4;
 
 /* A group's price is its load over the fleet's, up to this. */
 static const double HIGHEST_PRICE = 3;
@@ -25,7 +25,8 @@ typedef struct {
     int64_t until_pricing; /* arrivals */
 } Scarcity;
 
-/* The measure counts in full, and another resource the more, the nearer it is to being the tightest. */
+/* The measure counts in full, and another resource the more, the nearer it is to being the
+ * tightest. */
 static double *worth_by_resource(const Forecast *forecast)
 {
     Id resources = forecast->fleet->resource_count, measure = forecast->measure;

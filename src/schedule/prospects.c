@@ -6,8 +6,8 @@ enum {
 
 static const float PLENTY = 1e6F;
 
-/* A whole GPU has some expected waste too, which must not count as a misfit. */
-static const float NEARLY_ONE = 0.97F;
+/* An exact fit must not be lost to rounding. */
+static const float NEARLY_ONE = 0.9999F;
 
 /* One resource, for each kind of a sample. Its copies are free * per_unit + unasked. */
 typedef struct {
@@ -16,7 +16,7 @@ typedef struct {
 
 /* Nodes of one group and size. */
 typedef struct {
-    Id node; /* one of them */
+    Id node;      /* one of them */
     double worth; /* of them all */
     float worths[SAMPLE];
     Needs *needs; /* for each of `resources` */
@@ -44,7 +44,8 @@ static void list_types(Prospects *prospects, const Fleet *fleet, const double *w
         intptr_t key[] = {(intptr_t)allocatable.items, fleet->group_of[n]};
         Id type = prospects->type_of[n] = pool_number(keys, key, sizeof key);
         if (type == (Id)prospects->types->len)
-            APPEND(prospects->types, (NodeType){n, .needs = NEW_ARRAY(Needs, prospects->resources->len)});
+            APPEND(prospects->types,
+                   (NodeType){n, .needs = NEW_ARRAY(Needs, prospects->resources->len)});
         g_array_index(prospects->types, NodeType, type).worth += worth_of(allocatable, worth);
     }
 }
@@ -54,9 +55,10 @@ static bool suits(const State *empty, const Kind *kind, const NodeType *type)
     return rule_room(empty, kind->class, type->node, LINKS_NONE).copies;
 }
 
-/* By kind: its demand over the supply that suits it, so that it weighs more where it is confined. */
-static double *densities_of(const Prospects *prospects, const Forecast *forecast, const State *empty,
-                            const double *worth)
+/* By kind: its demand over the supply that suits it, so that it weighs more where it is confined.
+ */
+static double *densities_of(const Prospects *prospects, const Forecast *forecast,
+                            const State *empty, const double *worth)
 {
     double *densities = NEW_ARRAY(double, forecast->kinds.count);
     FOR_EACH (kind, forecast->kinds) {
@@ -139,7 +141,8 @@ Prospect prospects_on(const Prospects *prospects, const State *state, Id node, d
     const Needs *needs = type->needs;
     FOR_EACH (resource, VIEW(Ids, prospects->resources)) {
         float free = (float)MAX((double)state_free_on(state, node)[*resource] -
-                                    (*resource == RESOURCE_GPU ? wasted_gpu : 0), 0);
+                                    (*resource == RESOURCE_GPU ? wasted_gpu : 0),
+                                0);
         for (int k = 0; k < SAMPLE; k++)
             copies[k] = MIN(free * needs->per_unit[k] + needs->unasked[k], copies[k]);
         needs++;

@@ -106,12 +106,14 @@ static Score try_on(Ranking *ranking, Id workload, Choice choice)
     const Policy *policy = ranking->policy;
     double *before = &ranking->today[choice.node];
     if (isnan(*before))
-        *before = policy->judges_growth ? policy->judge(ranking->own, ranking->state, choice.node) : 0;
+        *before =
+            policy->judges_growth ? policy->judge(ranking->own, ranking->state, choice.node) : 0;
     state_place(ranking->state, workload, choice.node, choice.devices);
     double after = policy->judge(ranking->own, ranking->state, choice.node);
     state_remove(ranking->state, workload);
     state_forget(ranking->state);
-    return as_score(after - *before);
+    double growth = after - *before;
+    return as_score(policy->step > 0 ? ceil(growth / policy->step - 1e-9) : growth);
 }
 
 static bool is_first_so_free(Devices devices, const int32_t *device)
@@ -152,7 +154,8 @@ static Score score_on(Ranking *ranking, Id workload, Choice *choice)
 
 static Id better(const Ladder *ladder, Id a, Id b)
 {
-    return ladder->scores[a] < ladder->scores[b] || (ladder->scores[a] == ladder->scores[b] && a < b)
+    return ladder->scores[a] < ladder->scores[b] ||
+                   (ladder->scores[a] == ladder->scores[b] && a < b)
                ? a
                : b;
 }
@@ -216,7 +219,8 @@ static Id best_admitting(const Ranking *ranking, const Ladder *ladder, Id worklo
                          Id best)
 {
     Id winner = ladder->winners[match];
-    if (ladder->scores[winner] == NO_ROOM || (best != NO_ID && better(ladder, best, winner) == best))
+    if (ladder->scores[winner] == NO_ROOM ||
+        (best != NO_ID && better(ladder, best, winner) == best))
         return best;
     if (rule_admits(ranking->state, workload, winner))
         return winner;

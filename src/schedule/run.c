@@ -47,7 +47,8 @@ static bool is_worth_searching(const Run *run, Id class)
         return false;
     FOR_EACH (amount, fleet_request(run->fleet, class)->amounts) {
         double supply = forecast->supply[amount->resource];
-        if (supply > 0 && supply - run->record->allocated.now[amount->resource] < (double)amount->amount)
+        if (supply > 0 &&
+            supply - run->record->allocated.now[amount->resource] < (double)amount->amount)
             return false;
     }
     return true;
@@ -87,7 +88,8 @@ static Stop commonest_stop(const Run *run, Id workload)
     Stop commonest = {STOP_NONE, NO_ID};
     for (Id n = 0; n < run->fleet->node_count; n++) {
         Stop stop = rule_room_for(run->state, workload, n).stop;
-        Id count = ++*(stop.kind == STOP_RESOURCE ? &by_resource[stop.detail] : &by_kind[stop.kind]);
+        Id count =
+            ++*(stop.kind == STOP_RESOURCE ? &by_resource[stop.detail] : &by_kind[stop.kind]);
         bool in_reach = stop.kind >= STOP_RESOURCE;
         if (in_reach != (commonest.kind >= STOP_RESOURCE) ? in_reach : count > most) {
             commonest = stop;
@@ -135,8 +137,8 @@ static void leave(Run *run, Id workload)
 Record record_new(const Fleet *fleet, Axis axis, bool keeps_steps)
 {
     return (Record){gauge_new(axis, fleet->resource_count),
-                     .classes = NEW_ARRAY(ClassRecord, fleet->class_count),
-                     .steps = keeps_steps ? ARRAY_OF(Step) : NULL};
+                    .classes = NEW_ARRAY(ClassRecord, fleet->class_count),
+                    .steps = keeps_steps ? ARRAY_OF(Step) : NULL};
 }
 
 bool run_policy(const Contender *contender, const Forecast *forecast, const Arrivals *arrivals,

@@ -68,7 +68,8 @@ static Axis axis_for(const Schedule *schedule)
         return axis_of_time(VIEW(Events, arrivals->events));
     double running = 0, arriving = 0, supply = schedule->forecast->supply[measure];
     for (Id w = 0; w < arrivals->fleet->workload_count; w++)
-        *(w < arrivals->first ? &running : &arriving) += workload_amount(arrivals->fleet, w, measure);
+        *(w < arrivals->first ? &running : &arriving) +=
+            workload_amount(arrivals->fleet, w, measure);
     return axis_of_demand(running / supply, schedule->options.fill > 0
                                                 ? schedule->options.fill
                                                 : (running + arriving) / supply);
@@ -88,7 +89,8 @@ static bool run_task(Schedule *schedule, Id run, Id c, fp_error *error)
     if (!c)
         schedule->bounds[run] =
             run_bound(&forecast, arrivals, schedule->axis, schedule->options.migrates);
-    return run_policy(&g_array_index(schedule->contenders, Contender, c), &forecast, arrivals, record, error);
+    return run_policy(&g_array_index(schedule->contenders, Contender, c), &forecast, arrivals,
+                      record, error);
 }
 
 static bool run_tasks(Schedule *schedule, fp_error *error)
@@ -138,12 +140,13 @@ static fp_policy_figures figures_of(const Schedule *schedule, Id c)
         moves += record_of(schedule, run, c)->moves;
     }
     double runs = schedule->runs;
-    return (fp_policy_figures){contender->policy->name,
-                               contender->migrates,
-                               (double)placed / runs,
-                               (double)refused / runs,
-                               (double)moves / runs,
-                               schedule_mean_share(schedule, c, schedule->forecast->measure, NO_ID)};
+    return (fp_policy_figures){
+        contender->policy->name,
+        contender->migrates,
+        (double)placed / runs,
+        (double)refused / runs,
+        (double)moves / runs,
+        schedule_mean_share(schedule, c, schedule->forecast->measure, NO_ID)};
 }
 
 bool fp_schedule_run(fp_schedule **result, const fp_fleet *fleet, const fp_schedule_options *given,

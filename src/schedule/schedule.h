@@ -14,7 +14,7 @@ struct fp_schedule {
     fp_policy_figures *figures; /* by contender */
     Id runs;
     Record *records; /* [run][contender] */
-    double **bounds;   /* by run: a curve */
+    double **bounds; /* by run: a curve */
 
     /* Of the first run, for the contender whose steps are kept. */
     Arrivals arrivals;

@@ -14,7 +14,8 @@ Ids finalists(const Schedule *schedule, Pool *pool)
 static Block *table_by_policy(const Schedule *schedule, Report *report, const char *key,
                               const char *title, Columns first, Column each)
 {
-    g_autoptr(GArray) columns = g_array_append_vals(ARRAY_OF(Column), first.items, (guint)first.count);
+    g_autoptr(GArray) columns =
+        g_array_append_vals(ARRAY_OF(Column), first.items, (guint)first.count);
     APPEND(columns, (Column){each.key});
     FOR_EACH (c, finalists(schedule, report->pool)) {
         g_autofree char *name = g_ascii_strup(schedule->figures[*c].policy, -1);
@@ -62,7 +63,7 @@ static ClassRecord class_total(const Schedule *schedule, Id contender, Id class)
     for (Id run = 0; run < schedule->runs; run++) {
         ClassRecord own = record_of(schedule, run, contender)->classes[class];
         total = (ClassRecord){total.arrived + own.arrived, total.refused + own.refused,
-                               total.refused ? total.stop : own.stop};
+                              total.refused ? total.stop : own.stop};
     }
     return total;
 }
@@ -83,12 +84,12 @@ void put_refusals(const Schedule *schedule, Report *report)
     const Fleet *fleet = schedule->fleet;
     g_autoptr(GArray) classes = ARRAY_OF(Refused);
     Ids contenders = finalists(schedule, report->pool);
-    for (Id class = 0; class < fleet->class_count; class++) {
+    for (Id class = 0; class < fleet->class_count; class ++) {
         ClassRecord all = {0};
         FOR_EACH (c, contenders) {
             ClassRecord own = class_total(schedule, *c, class);
             all = (ClassRecord){own.arrived, all.refused + own.refused,
-                                 all.refused ? all.stop : own.stop};
+                                all.refused ? all.stop : own.stop};
         }
         if (all.refused)
             APPEND(classes, (Refused){class, all});

@@ -1,9 +1,9 @@
 /* The report of a schedule: the policies side by side, and their curves. */
+#include "schedule/schedule_report.h"
 #include "base/moment.h"
 #include "base/statistics.h"
 #include "base/text.h"
 #include "capacity/prices.h"
-#include "schedule/schedule_report.h"
 
 #include <math.h>
 
@@ -61,7 +61,7 @@ static void put_policy(const Schedule *schedule, Id c, Block *table, Pool *pool)
     Id full = step_at_full(schedule->axis);
     Scatter scatter = scatter_at(schedule, c, NO_ID);
     double allocated = mean_at(schedule, c, NO_ID);
-    bool scatters = schedule->runs > 1, migrates = own && own->migrates;
+    bool scatters = own && schedule->runs > 1, migrates = own && own->migrates;
     double gain = migrates ? allocated - mean_at(schedule, c - 1, NO_ID) : 0;
     TABLE_ROW(table, cell_text(own ? own->policy : BOUND), own ? cell_flag(migrates) : NULL,
               cell_text(contender_name(schedule, c, pool)), own ? cell_number(own->placed) : NULL,
@@ -82,45 +82,70 @@ static void put_policies(const Schedule *schedule, Report *report)
 {
     ColumnType counts = schedule->runs > 1 ? COLUMN_ROUGH : COLUMN_FIGURE;
     const Column columns[] = {
-        {"policy"}, {"migrates"}, {NULL, "POLICY", COLUMN_NAME},
-        {"placed", "PLACED", counts}, {"refused", "REFUSED", counts},
-        {"allocated_at_full_demand"}, {NULL, "AT 100%", COLUMN_FIGURE},
-        {"allocated"}, {NULL, schedule->axis.timed ? "ON AVERAGE" : "ALLOCATED", COLUMN_FIGURE},
-        {"allocated_margin"}, {NULL, "+/-", COLUMN_FIGURE},
-        {"least_allocated"}, {"most_allocated"}, {NULL, "RUNS", COLUMN_FIGURE},
-        {"moves", "MOVES", counts}, {"gain"}, {NULL, "GAIN", COLUMN_FIGURE}};
+        {"policy"},
+        {"migrates"},
+        {NULL, "POLICY", COLUMN_NAME},
+        {"placed", "PLACED", counts},
+        {"refused", "REFUSED", counts},
+        {"allocated_at_full_demand"},
+        {NULL, "AT 100%", COLUMN_FIGURE},
+        {"allocated"},
+        {NULL, schedule->axis.timed ? "ON AVERAGE" : "ALLOCATED", COLUMN_FIGURE},
+        {"allocated_margin"},
+        {NULL, "+/-", COLUMN_FIGURE},
+        {"least_allocated"},
+        {"most_allocated"},
+        {NULL, "RUNS", COLUMN_FIGURE},
+        {"moves", "MOVES", counts},
+        {"gain"},
+        {NULL, "GAIN", COLUMN_FIGURE}};
     Block *table = report_table(report, "policies", "", COLUMNS(columns));
     for (Id c = 0; c < (Id)schedule->contenders->len; c++)
         put_policy(schedule, c, table, report->pool);
     put_policy(schedule, NO_ID, table, report->pool);
 }
 
+/* By the measure, and then by refusals. A tie goes to the first. */
+static Id best_contender(const Schedule *schedule)
+{
+    const fp_policy_figures *all = schedule->figures, *best = all;
+    for (const fp_policy_figures *one = all; one < all + schedule->contenders->len; one++) {
+        double lead = one->allocated - best->allocated;
+        best = lead > 1e-9 || (lead > -1e-9 && one->refused < best->refused) ? one : best;
+    }
+    return (Id)(best - all);
+}
+
 static void say_outcome(const Schedule *schedule, Report *report)
 {
-    Id contenders = (Id)schedule->contenders->len, best = schedule->shown;
-    for (Id c = 0; c < contenders; c++)
-        best = schedule->figures[c].allocated > schedule->figures[best].allocated ? c : best;
+    Id best = best_contender(schedule);
     const fp_policy_figures *figures = &schedule->figures[best];
-    report_say(report, BLOCK_HEADLINE,
-               "%s places %s of %s arrivals and allocates %s of %s%s. No policy can pass %s.",
-               contender_name(schedule, best, report->pool), format_count(llround(figures->placed)).text,
-               format_count(llround(figures->placed + figures->refused)).text,
-               format_percent(figures->allocated).text, measure_name(schedule),
-               schedule->axis.timed ? " on average" : "",
-               format_percent(mean_at(schedule, NO_ID, NO_ID)).text);
-    if (!figures->migrates)
+    int64_t arrivals = llround(figures->placed + figures->refused);
+    report_say(report, BLOCK_HEADLINE, "%s places %s of %s %s, with %s of %s allocated%s.",
+               contender_name(schedule, best, report->pool),
+               format_count(llround(figures->placed)).text, format_count(arrivals).text,
+               plural(arrivals, "arrival", "arrivals"), format_percent(figures->allocated).text,
+               measure_name(schedule), schedule->axis.timed ? " on average" : "");
+    if (!schedule->options.migrates)
         return;
-    double spared = figures[-1].refused - figures->refused;
-    report_say(report, BLOCK_HEADLINE, "With %s moves, it refuses %s %s and gains %.2f points.",
-               format_count(llround(figures->moves)).text, format_count(llround(fabs(spared))).text,
-               spared < 0 ? "more" : "fewer", 100 * (figures->allocated - figures[-1].allocated));
+    const fp_policy_figures *still = figures - figures->migrates, *moved = still + 1;
+    double spared = still->refused - moved->refused, gain = moved->allocated - still->allocated;
+    if (moved->moves > 0)
+        report_say(report, BLOCK_HEADLINE, "With %s %s, %s refuses %s %s and %s %.2f points.",
+                   format_rough(moved->moves).text, moved->moves == 1 ? "move" : "moves", moved->policy,
+                   format_rough(fabs(spared)).text, spared < 0 ? "more" : "fewer",
+                   gain < 0 ? "loses" : "gains", 100 * fabs(gain));
+    else
+        report_say(report, BLOCK_HEADLINE, "No move %s.",
+                   moved->refused > 0 ? "was found that makes room" : "is needed");
 }
 
 static void put_curves(const Schedule *schedule, Report *report)
 {
     Axis axis = schedule->axis;
-    const Column columns[] = {{"policy"},    {"migrates"},        {axis.timed ? "until_s" : "arrived"},
-                              {"allocated"}, {"least_allocated"}, {"most_allocated"}};
+    const Column columns[] = {
+        {"policy"},    {"migrates"},        {axis.timed ? "until_s" : "arrived"},
+        {"allocated"}, {"least_allocated"}, {"most_allocated"}};
     Block *table = report_table(report, "curves", NULL, COLUMNS(columns));
     for (Id i = 0, contenders = (Id)schedule->contenders->len; i <= contenders; i++) {
         Id c = i < contenders ? i : NO_ID;
@@ -152,7 +177,7 @@ static void put_chart(const Schedule *schedule, Report *report)
         if (!axis.timed && axis_at(axis, step) < 0.79 * fmin(axis.to, 1) && step < axis.steps - 4)
             continue;
         g_autoptr(GArray) cells = ARRAY_OF(Cell);
-        APPEND(cells, cell_number(axis_at(axis, step) - (axis.timed ? axis.from : 0)));
+        APPEND(cells, cell_number(axis.timed ? step * axis.step : axis_at(axis, step)));
         FOR_EACH (c, series) {
             double share = mean_at(schedule, *c, step);
             APPEND(cells, cell_number(axis.timed ? share : 1 - share));
@@ -168,8 +193,8 @@ static void say_method(const Schedule *schedule, Report *report)
     if (schedule->options.fill > 0)
         report_say(report, BLOCK_NOTE,
                    "Arrivals are the pending work shuffled, and then draws from the mix, until "
-                   "demand is %s of %s. Nothing leaves.",
-                   format_percent(schedule->options.fill).text, measure_name(schedule));
+                   "demand is %g%% of %s. Nothing leaves.",
+                   100 * schedule->options.fill, measure_name(schedule));
     if (schedule->runs > 1)
         report_say(report, BLOCK_NOTE,
                    "Figures are means of %d runs, on the same arrivals for each policy. A margin "
@@ -180,7 +205,7 @@ static void say_method(const Schedule *schedule, Report *report)
                    "Replayed from %s to %s. A refused workload does not wait or try again.",
                    format_moment(axis.from, fleet->dated).text,
                    format_moment(axis.to, fleet->dated).text);
-    report_say(report, BLOCK_NOTE, "The flow bound lets workloads be cut up, and looks only at %s.",
+    report_say(report, BLOCK_NOTE, "No policy passes the flow bound, which lets workloads be cut up and looks only at %s.",
                measure_name(schedule));
 
     g_autofree double *prices = NEW_ARRAY(double, fleet->node_count);
