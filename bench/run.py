@@ -10,8 +10,10 @@ import tempfile
 import capacity
 import failures
 import pooling
+import scheduling
 
-PARTS = {"capacity": capacity.run, "failures": failures.run, "pooling": pooling.run}
+PARTS = {"capacity": capacity.run, "scheduling": scheduling.run,
+         "failures": failures.run, "pooling": pooling.run}
 
 
 def main() -> None:

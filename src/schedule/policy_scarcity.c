@@ -8,9 +8,9 @@
 #include <math.h>
 
 /* Beside a weight of 1 for the waste of shared GPUs. */
-static const double STRANDING = 0.25, FRAGMENTS = 0.02, PRICES = 4;
+static const double STRANDING = 0.25, FRAGMENTS = 0.12, APPEAL = 0.12, PRICES = 4;
 
-/* A group's price is its load over the fleet's, up to this. */
+/* A price or an appeal is a load over the fleet's, up to this. */
 static const double HIGHEST_PRICE = 3;
 
 /* Where GPUs are the measure, the other resources only decide what GPUs leave open. */
@@ -71,8 +71,13 @@ static double expected_loss(void *own, const State *state, Id node)
     const Scarcity *scarcity = own;
     double wasted = device_waste_on(&scarcity->waste, state, node);
     Prospect prospect = prospects_on(scarcity->prospects, state, node, wasted);
+    double free = 0;
+    FOR_EACH (amount, state->fleet->nodes[node].allocatable)
+        free += scarcity->worth[amount->resource] *
+                (double)state_free_on(state, node)[amount->resource];
     return (1 - STRANDING - FRAGMENTS) * wasted * scarcity->worth[RESOURCE_GPU] -
-           STRANDING * prospect.in_parts - FRAGMENTS * prospect.fitting;
+           STRANDING * prospect.in_parts - FRAGMENTS * prospect.fitting -
+           APPEAL * MIN(prospect.appeal, HIGHEST_PRICE) * free;
 }
 
 static double *prices_of(const Scarcity *scarcity, Id resource)

@@ -6,9 +6,6 @@ enum {
 
 static const float PLENTY = 1e6F;
 
-/* An exact fit must not be lost to rounding. */
-static const float NEARLY_ONE = 0.9999F;
-
 /* One resource, for each kind of a sample. Its copies are free * per_unit + unasked. */
 typedef struct {
     float per_unit[SAMPLE], unasked[SAMPLE];
@@ -18,6 +15,7 @@ typedef struct {
 typedef struct {
     Id node;      /* one of them */
     double worth; /* of them all */
+    double appeal;
     float worths[SAMPLE];
     Needs *needs; /* for each of `resources` */
 } NodeType;
@@ -91,11 +89,17 @@ static void sample_types(Prospects *prospects, const Forecast *forecast, const d
     g_autoptr(State) empty = state_empty(forecast->fleet);
     g_autofree double *densities = densities_of(prospects, forecast, empty, worth);
     g_autofree double *up_to = NEW_ARRAY(double, forecast->kinds.count);
+    double supply = 0, demand = 0;
+    for (Id r = 0; r < forecast->fleet->resource_count; r++) {
+        supply += worth[r] * forecast->supply[r];
+        demand += worth[r] * forecast->demand[r];
+    }
     for (guint t = 0; t < prospects->types->len; t++) {
         NodeType *type = &g_array_index(prospects->types, NodeType, t);
         double total = 0;
         for (size_t k = 0; k < forecast->kinds.count; k++)
             up_to[k] = total += suits(empty, &forecast->kinds.items[k], type) ? densities[k] : 0;
+        type->appeal = total * supply / demand;
         size_t k = 0;
         for (int place = 0; place < SAMPLE && total > 0; place++) {
             while (up_to[k] < (place + 0.5) / SAMPLE * total)
@@ -151,11 +155,13 @@ Prospect prospects_on(const Prospects *prospects, const State *state, Id node, d
         for (int lane = 0; lane < LANES; lane++) {
             float worth = type->worths[k + lane] * copies[k + lane];
             in_parts[lane] += worth;
-            fitting[lane] += copies[k + lane] >= NEARLY_ONE ? worth : 0;
+            fitting[lane] += worth * MIN(copies[k + lane], 1);
         }
     }
-    Prospect sum = {0};
-    for (int lane = 0; lane < LANES; lane++)
-        sum = (Prospect){sum.in_parts + in_parts[lane], sum.fitting + fitting[lane]};
+    Prospect sum = {.appeal = type->appeal};
+    for (int lane = 0; lane < LANES; lane++) {
+        sum.in_parts += in_parts[lane];
+        sum.fitting += fitting[lane];
+    }
     return sum;
 }

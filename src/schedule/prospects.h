@@ -10,10 +10,10 @@ typedef struct Prospects Prospects;
 Prospects *prospects_new(const Forecast *forecast, const double *worth);
 void prospects_free(Prospects *prospects);
 
-/* Mean worths over the sample. */
 typedef struct {
-    double in_parts; /* if workloads could be cut up */
-    double fitting;  /* the same, but nothing from a kind of which not one fits */
+    double in_parts; /* the mean worth over the sample, if workloads could be cut up */
+    double fitting;  /* the same, where less than one copy counts as its square */
+    double appeal;   /* its load over the fleet's, if each kind spread over all that suits it */
 } Prospect;
 
 /* `wasted_gpu` is free, but is not to be counted on. */

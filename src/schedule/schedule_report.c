@@ -132,8 +132,8 @@ static void say_outcome(const Schedule *schedule, Report *report)
     double spared = still->refused - moved->refused, gain = moved->allocated - still->allocated;
     if (moved->moves > 0)
         report_say(report, BLOCK_HEADLINE, "With %s %s, %s refuses %s %s and %s %.2f points.",
-                   format_rough(moved->moves).text, moved->moves == 1 ? "move" : "moves", moved->policy,
-                   format_rough(fabs(spared)).text, spared < 0 ? "more" : "fewer",
+                   format_rough(moved->moves).text, moved->moves == 1 ? "move" : "moves",
+                   moved->policy, format_rough(fabs(spared)).text, spared < 0 ? "more" : "fewer",
                    gain < 0 ? "loses" : "gains", 100 * fabs(gain));
     else
         report_say(report, BLOCK_HEADLINE, "No move %s.",
@@ -205,8 +205,10 @@ static void say_method(const Schedule *schedule, Report *report)
                    "Replayed from %s to %s. A refused workload does not wait or try again.",
                    format_moment(axis.from, fleet->dated).text,
                    format_moment(axis.to, fleet->dated).text);
-    report_say(report, BLOCK_NOTE, "No policy passes the flow bound, which lets workloads be cut up and looks only at %s.",
-               measure_name(schedule));
+    report_say(
+        report, BLOCK_NOTE,
+        "No policy passes the flow bound, which lets workloads be cut up and looks only at %s.",
+        measure_name(schedule));
 
     g_autofree double *prices = NEW_ARRAY(double, fleet->node_count);
     FOR_EACH (c, finalists(schedule, report->pool))
