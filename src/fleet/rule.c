@@ -149,6 +149,21 @@ Room rule_room_for(const State *state, Id workload, Id node)
     return room_within(state, running->class, running->reach, node, LINKS_ALL);
 }
 
+bool rule_has_room(const State *state, Id c, Id node)
+{
+    const Class *class = &state->fleet->classes[c];
+    const Request *request = &class->spec->request;
+    if (state->status[node] != NODE_OPEN || fleet_verdict(state->fleet, class->reach, node))
+        return false;
+    FOR_EACH (amount, request->amounts)
+        if (state_free_for(state, class, node, (Id)amount->resource) < amount->amount)
+            return false;
+    int32_t devices = 0;
+    FOR_EACH (free, state_devices(state, node))
+        devices += *free >= request->gpu_share;
+    return !state->device_free || devices >= request->gpus;
+}
+
 const char *stop_name(const Fleet *fleet, Stop stop)
 {
     static const char *const names[] = {

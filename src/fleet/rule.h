@@ -35,6 +35,10 @@ static inline bool rule_admits(const State *state, Id workload, Id node)
     return rule_room_for(state, workload, node).copies > 0;
 }
 
+/* Whether rule_room with no links is above 0. It divides nothing, and so is several times faster.
+ */
+bool rule_has_room(const State *state, Id class, Id node);
+
 /* Whether a workload is one that may leave its node. */
 static inline bool rule_may_move(const State *state, Id workload)
 {

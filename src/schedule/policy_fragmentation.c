@@ -19,7 +19,7 @@ static double usable_by(const Forecast *forecast, const Kind *kind, const State 
 {
     const Request *request = kind_request(forecast, kind);
     if (!amounts_find(request->amounts, forecast->measure) ||
-        !rule_room(state, kind->class, node, LINKS_NONE).copies)
+        !rule_has_room(state, kind->class, node))
         return 0;
     if (forecast->measure == RESOURCE_GPU)
         FOR_EACH (free, state_devices(state, node))

@@ -50,7 +50,7 @@ static void list_types(Prospects *prospects, const Fleet *fleet, const double *w
 
 static bool suits(const State *empty, const Kind *kind, const NodeType *type)
 {
-    return rule_room(empty, kind->class, type->node, LINKS_NONE).copies;
+    return rule_has_room(empty, kind->class, type->node);
 }
 
 /* By kind: its demand over the supply that suits it, so that it weighs more where it is confined.

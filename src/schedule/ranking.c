@@ -130,7 +130,7 @@ static Score score_on(Ranking *ranking, Id workload, Choice *choice)
     const Fleet *fleet = ranking->state->fleet;
     Id class = fleet->workloads[workload].class;
     const Request *request = fleet_request(fleet, class);
-    if (!rule_room(ranking->state, class, choice->node, LINKS_NONE).copies)
+    if (!rule_has_room(ranking->state, class, choice->node))
         return NO_ROOM;
     if (!ranking->policy->judges_growth || request->gpus != 1 || request->gpu_share == MILLI)
         return try_on(ranking, workload, *choice);
