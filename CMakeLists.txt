@@ -48,6 +48,9 @@ add_executable(fleetplan ${PROGRAM_SOURCES})
 target_compile_options(fleetplan PRIVATE ${STRICT})
 target_link_libraries(fleetplan PRIVATE objects)
 
+add_custom_command(TARGET fleetplan POST_BUILD
+  COMMAND ${CMAKE_COMMAND} -E create_symlink fleetplan kubectl-fleetplan)
+
 enable_testing()
 add_subdirectory(tests EXCLUDE_FROM_ALL)
 

@@ -58,6 +58,8 @@ typedef struct {
     int64_t capacity;        /* with only per-node system workloads running */
     double used;             /* 1 - fits_with_moves / capacity */
     double used_at_least;    /* 1 - fits_at_most / capacity */
+    int64_t gang;            /* the copies in each of the counts above: 1, or a gang's */
+    int64_t ranked;          /* 0 if it asks for nothing, or only its own rule holds it */
 } fp_class_fit;
 
 FP_API bool fp_fit_run(fp_fit **fit, const fp_fleet *fleet, const fp_fit_options *options,
@@ -122,6 +124,7 @@ typedef struct {
     double lead_time_s;                  /* from an order to its nodes */
     const char *today;                   /* as 2026-03-01; default the local date */
     int64_t lost_nodes_deleted;          /* 1 to buy also for what a spread blocks until then */
+    int64_t with_queue;                  /* 1 to buy also for the jobs in a Slurm queue */
 } fp_buy_options;
 
 #define FP_BUY_OPTIONS_INIT                                                                        \

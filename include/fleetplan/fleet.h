@@ -17,7 +17,7 @@ typedef enum {
 /* Each list ends with NULL, or is NULL. A file may be gzipped; "-" is standard input. */
 typedef struct {
     size_t size;
-    const char *const *dumps;     /* Kubernetes JSON or YAML */
+    const char *const *dumps;     /* Kubernetes JSON or YAML; Slurm text or JSON */
     const char *const *nodes;     /* CSV */
     const char *const *workloads; /* CSV */
     const char *const *manifests; /* Kubernetes workloads to ask about */
@@ -26,6 +26,12 @@ typedef struct {
     const char *const *catalogs;  /* CSV: the types of node that can be bought */
     const char *const *mixes;     /* CSV, as for workloads: what a scheduler expects to arrive */
     int64_t times;                /* an fp_times */
+    const char *const *labels;    /* CSV: more labels, by node name */
+    const char *const *jobs;      /* jobs to ask about, as sbatch's options: "-N2 --gres=gpu:8" */
+    const char *const *scripts;   /* the same, from batch scripts */
+    int64_t movable_jobs;         /* 1 lets running Slurm jobs of one node move */
+    int64_t kube, slurm;          /* 1 runs kubectl, or scontrol, to list the cluster */
+    const char *context, *kubeconfig; /* for kubectl */
 } fp_load_options;
 
 #define FP_LOAD_OPTIONS_INIT                                                                       \

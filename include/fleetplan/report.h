@@ -13,6 +13,7 @@ typedef enum {
     FP_FORMAT_COLOR_TABLE, /* with ANSI colours, for a terminal */
     FP_FORMAT_JSON,
     FP_FORMAT_CSV,
+    FP_FORMAT_PROM, /* Prometheus text */
 } fp_format;
 
 /* Renders the whole report, then writes and flushes it. */

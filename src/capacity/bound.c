@@ -40,10 +40,10 @@ static int64_t sum_within_limits(const Fleet *fleet, const State *state, Id clas
     return least;
 }
 
-int64_t bound_capacity(const Baseline *baseline, Id class)
+int64_t *bound_capacities(const Baseline *baseline, Id class)
 {
     const Fleet *fleet = baseline->fleet;
-    g_autofree int64_t *caps = g_new(int64_t, fleet->node_count);
+    int64_t *caps = g_new(int64_t, fleet->node_count);
     for (Id n = 0; n < fleet->node_count; n++) {
         caps[n] = rule_room(baseline->bare, class, n, LINKS_NONE).copies;
         FOR_EACH (link, fleet->classes[class].links)
@@ -51,7 +51,13 @@ int64_t bound_capacity(const Baseline *baseline, Id class)
                 fleet_scope_of(fleet, link->tally)->domain_of[n] != NO_ID)
                 caps[n] = MIN(caps[n], link->most);
     }
-    return sum_within_limits(fleet, NULL, class, caps, NULL);
+    return caps;
+}
+
+int64_t bound_capacity(const Baseline *baseline, Id class)
+{
+    g_autofree int64_t *caps = bound_capacities(baseline, class);
+    return sum_within_limits(baseline->fleet, NULL, class, caps, NULL);
 }
 
 /* Limits only tighten as workloads are added, so those of the immovable ones hold for good. So

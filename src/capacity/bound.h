@@ -7,6 +7,9 @@
  * exclusion of itself. */
 int64_t bound_capacity(const Baseline *baseline, Id class);
 
+/* A new array of those copies by node, before any limit that nodes share. */
+int64_t *bound_capacities(const Baseline *baseline, Id class);
+
 typedef struct {
     int64_t copies;
     int64_t *caps;          /* by node: copies if everything that can move were gone */

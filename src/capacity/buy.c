@@ -230,7 +230,9 @@ bool fp_buy_run(fp_buy **result, const fp_fleet *fleet, const fp_buy_options *gi
         !check_search(options.effort, options.top, error) || !read_dates(buy, &options, error))
         return false;
     if (!(buy->scenario = scenario_new(fleet, options.scenario,
-                                       (ScenarioExtras){.move_costs = options.move_costs}, error)))
+                                       (ScenarioExtras){.move_costs = options.move_costs,
+                                                        .without_queue = !options.with_queue},
+                                       error)))
         return false;
     buy->today = state_today(buy->scenario->fleet);
     buy->market = market_new(buy->scenario->fleet, buy->scenario->lose);

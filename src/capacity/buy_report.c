@@ -267,7 +267,7 @@ static void say_assumptions(const fp_buy *buy, Report *report)
 
 void fp_buy_report(fp_report **result, const fp_buy *buy)
 {
-    Report *report = *result = report_new();
+    Report *report = *result = report_new("buy");
     const Plan *plan = buy->best.plan;
     say_answer(buy, report);
     report_order(buy, report);
@@ -280,6 +280,7 @@ void fp_buy_report(fp_report **result, const fp_buy *buy)
     scenario_report(buy->scenario, buy->most_shown / 2, report);
     if (buy->survival.key)
         report_losses(buy, report);
+    say_source(buy->today->fleet, report);
     report_warnings(report, buy->today->fleet->warning_lines);
     say_assumptions(buy, report);
     if (buy->figures.waiting)
@@ -303,7 +304,7 @@ void fp_buy_placements(fp_report **result, const fp_buy *buy)
                                      {"node", "NODE", COLUMN_NAME},
                                      {"count", "COPIES", COLUMN_FIGURE}};
     const State *end = buy->best.plan->end;
-    Block *table = report_table(*result = report_new(), "placements", "", COLUMNS(columns));
+    Block *table = report_table(*result = report_new("buy"), "placements", "", COLUMNS(columns));
     for (Id n = 0; n < end->fleet->node_count; n++) {
         g_auto(Ledger) classes = ledger_new();
         FOR_EACH_ON_NODE (w, end, n) {

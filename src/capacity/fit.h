@@ -24,8 +24,9 @@ typedef struct {
     Id class;
     bool depends_on_order;
     Listing listing;
-    int64_t moves;      /* that were replayed */
-    GArray *limited_by; /* of Obstacle, the most nodes first */
+    int64_t fits_in_pools; /* now, and on the nodes that NodePools may still add */
+    int64_t moves;         /* that were replayed */
+    GArray *limited_by;    /* of Obstacle, the most nodes first */
 } ClassFit;
 
 struct fp_fit {

@@ -2,7 +2,9 @@
 #include "capacity/fit.h"
 
 #include "base/threads.h"
+#include "capacity/node_pools.h"
 #include "capacity/search.h"
+#include "fleet/gang.h"
 
 /* One class that is measured, for itself and for any that no rule can tell from it. */
 typedef struct {
@@ -53,6 +55,40 @@ static bool only_own_rule_holds(const Baseline *baseline, Id c, const Room *room
     return any;
 }
 
+static int64_t gangs_in(const Fleet *fleet, Id class, const Room *rooms)
+{
+    g_autofree int64_t *copies = NEW_ARRAY(int64_t, fleet->node_count);
+    for (Id n = 0; n < fleet->node_count; n++)
+        copies[n] = rooms[n].copies;
+    return gang_count(fleet, class, copies);
+}
+
+/* No more gangs than there is room for by domain, nor than so many copies make. */
+static int64_t gangs_at_most(const Fleet *fleet, Id class, const int64_t *caps, int64_t copies)
+{
+    int64_t gangs = gang_count(fleet, class, caps);
+    return copies < FP_UNLIMITED ? MIN(gangs, copies / gang_size(&fleet->classes[class])) : gangs;
+}
+
+static void count_in_gangs(const Baseline *baseline, ClassFit *fit, const Room *rooms,
+                           const Bound *bound)
+{
+    const Fleet *fleet = baseline->fleet;
+    fp_class_fit *figures = &fit->figures;
+    g_autofree int64_t *capacities = bound_capacities(baseline, fit->class);
+    int64_t copies = figures->fits_now;
+    figures->fits_now = figures->fits_with_moves = gangs_in(fleet, fit->class, rooms);
+    figures->fits_at_most = gangs_at_most(fleet, fit->class, bound->caps, figures->fits_at_most);
+    figures->capacity = gangs_at_most(fleet, fit->class, capacities, figures->capacity);
+
+    Obstacle split = {{STOP_GANG, NO_ID}};
+    for (Id n = 0; n < fleet->node_count; n++)
+        split.nodes += rooms[n].copies > 0;
+    if (copies / gang_size(&fleet->classes[fit->class]) > figures->fits_now ||
+        (copies && !figures->fits_now))
+        g_array_sort(APPEND(fit->limited_by, split), compare_obstacles);
+}
+
 static void count_and_bound(const Baseline *baseline, ClassFit *fit)
 {
     const Fleet *fleet = baseline->fleet;
@@ -70,6 +106,9 @@ static void count_and_bound(const Baseline *baseline, ClassFit *fit)
     fit->listing = !class_has_requests(&fleet->classes[fit->class])   ? LISTING_NO_REQUESTS
                    : only_own_rule_holds(baseline, fit->class, rooms) ? LISTING_OWN_RULE
                                                                       : LISTING_RANKED;
+    if (fleet->classes[fit->class].spec->gang.size)
+        count_in_gangs(baseline, fit, rooms, &bound);
+    fit->fits_in_pools = copies_add(fit->figures.fits_now, node_pools_room(baseline, fit->class));
 }
 
 static double share_used(int64_t fits, int64_t capacity)
@@ -105,21 +144,26 @@ static bool search_and_check(const Baseline *baseline, Mover *mover, State *witn
     ClassFit *fit = task->fit;
     const Fleet *fleet = mover->fleet;
     const Class *class = &fleet->classes[fit->class];
-    g_auto(Bound) bound = bound_with_moves(baseline, fit->class, fit->figures.fits_now);
+    bool is_gang = class->spec->gang.size;
+    g_auto(Bound) bound =
+        bound_with_moves(baseline, fit->class, is_gang ? -1 : fit->figures.fits_now);
     mover_aim(mover, baseline, fit->class, random_stream(seed, (uint64_t)fit->class), task->work);
-    Found found = search_moves(mover, &bound, fit->figures.fits_at_most);
+    Found found = search_moves(mover, &bound, is_gang ? bound.copies : fit->figures.fits_at_most);
 
     g_autofree Room *rooms = g_new(Room, fleet->node_count);
     size_t mark = state_mark(witness);
     bool legal = checker_replay(witness, VIEW(Moves, mover->moves), error);
     fit->figures.fits_with_moves = count_copies(witness, fit->class, rooms).copies;
+    if (is_gang)
+        fit->figures.fits_with_moves =
+            MAX(gangs_in(fleet, fit->class, rooms), fit->figures.fits_now);
     fit->moves = mover->moves->len;
     state_rollback(witness, mark);
 
     /* Having tried everything is a proof too, unless choices of device or moves of placeholders
      * were left out, or new copies could themselves open the way for moves. */
     if (found.exhausted && !fleet->shares_gpus && !fleet->has_placeholders &&
-        !class_is_linked(class))
+        !class_is_linked(class) && !is_gang)
         fit->figures.fits_at_most = found.copies;
     return legal;
 }
@@ -160,10 +204,13 @@ static void finish(const Fleet *fleet, ClassFit *fit, const ClassFit *measured)
         g_array_ref(fit->limited_by);
     }
     fp_class_fit *figures = &fit->figures;
-    figures->name = fleet->classes[c].name;
-    figures->running = fleet->classes[c].running;
-    figures->pending = fleet->classes[c].pending;
-    figures->need = fleet->classes[c].need;
+    const Class *class = &fleet->classes[c];
+    figures->name = class->name;
+    figures->running = gangs_of(class, class->running);
+    figures->pending = gangs_of(class, class->pending);
+    figures->need = gangs_of(class, class->need);
+    figures->gang = gang_size(class);
+    figures->ranked = fit->listing == LISTING_RANKED;
     figures->used = share_used(figures->fits_with_moves, figures->capacity);
     figures->used_at_least = share_used(figures->fits_at_most, figures->capacity);
 }

@@ -2,6 +2,7 @@
 #include "capacity/fit.h"
 
 #include "base/text.h"
+#include "capacity/node_pools.h"
 
 #include <string.h>
 
@@ -38,15 +39,31 @@ static Cell cell_requests(const Fleet *fleet, const Class *class)
 static void list_classes(const fp_fit *fit, Report *report)
 {
     static const Column columns[] = {
-        {"name"},          {"namespace"},  {"running"},
-        {"pending"},       {"need"},       {"need_reason"},
-        {"short"},         {"fits_now"},   {"fits_with_moves"},
-        {"fits_at_most"},  {"capacity"},   {"used"},
-        {"used_at_least"}, {"limited_by"}, {"depends_on_order"},
-        {"listed_apart"},  {"requests"},
+        {"name"},
+        {"namespace"},
+        {"running", .help = "Copies that run, or gangs for a class of gangs."},
+        {"pending", .help = "Copies that wait for a node."},
+        {"need", .help = "More copies that it may ask for: pending, autoscaling and surge."},
+        {"need_reason"},
+        {"short", .help = "1 if its need is more than fits now."},
+        {"fits_now", .help = "More copies that fit with nothing moved."},
+        {"fits_with_moves", .help = "More copies that fit after moves that were found."},
+        {"fits_at_most", .help = "A proven bound on the copies that fit after any moves."},
+        {"capacity", .help = "Copies that fit on the emptied fleet."},
+        {"used", .help = "The share of that room which is gone, even with moves."},
+        {"used_at_least", .help = "A proven bound on that share."},
+        {"limited_by"},
+        {"depends_on_order"},
+        {"listed_apart"},
+        {"requests"},
+        {"gang"},
+        {"ranked", .help = "0 if it asks for nothing, or only its own rule holds it."},
+        {"fits_within_limits",
+         .help = "More copies that fit if NodePools grow to their limits; an estimate."},
     };
     static const char *const listings[] = {NULL, "no_requests", "own_rule"};
-    Block *table = report_table(report, "classes", NULL, COLUMNS(columns));
+    Block *table = table_as_metrics(report_table(report, "classes", NULL, COLUMNS(columns)),
+                                    "class", "name namespace");
     FOR_EACH (result, VIEW(ClassFits, fit->classes)) {
         const fp_class_fit *figures = &result->figures;
         const Class *class = &fit->fleet->classes[result->class];
@@ -70,7 +87,11 @@ static void list_classes(const fp_fit *fit, Report *report)
                             limited_by,
                             cell_flag(result->depends_on_order),
                             cell_text(listings[result->listing]),
-                            cell_requests(fit->fleet, class)};
+                            cell_requests(fit->fleet, class),
+                            cell_count(figures->gang),
+                            cell_flag(figures->ranked),
+                            fit->fleet->node_pools.count ? cell_copies(result->fits_in_pools)
+                                                         : NULL};
         table_add_row(table, row, G_N_ELEMENTS(row));
     }
 }
@@ -81,10 +102,10 @@ static Cell cell_main_obstacles(const Fleet *fleet, const ClassFit *result)
     g_autoptr(GString) text = g_string_new(NULL);
     int named = 0, most_dynamic = result->figures.capacity ? 2 : 1;
     FOR_EACH (obstacle, VIEW(Obstacles, result->limited_by))
-        if (obstacle->stop.kind >= STOP_RESOURCE && named < most_dynamic && ++named)
+        if (obstacle->stop.kind >= STOP_GANG && named < most_dynamic && ++named)
             text_join(text, ", ", "%s", stop_name(fleet, obstacle->stop));
     FOR_EACH (obstacle, VIEW(Obstacles, result->limited_by))
-        if (obstacle->stop.kind < STOP_RESOURCE && !result->figures.capacity && named++ < 2)
+        if (obstacle->stop.kind < STOP_GANG && !result->figures.capacity && named++ < 2)
             text_join(text, ", ", "%s", stop_name(fleet, obstacle->stop));
     g_string_replace(text, "pod_anti_affinity", "anti-affinity", 0);
     return cell_text(g_strdelimit(text->str, "_", ' '));
@@ -109,6 +130,7 @@ static void show_class(const Fleet *fleet, const ClassFit *result, Block *table)
               empty ? NULL
                     : cell_range(format_copies(figures->fits_with_moves),
                                  format_copies(figures->fits_at_most)),
+              fleet->node_pools.count ? cell_text(format_copies(result->fits_in_pools).text) : NULL,
               empty ? NULL
                     : cell_range(format_share(figures->used_at_least), format_share(figures->used)),
               empty && figures->need && figures->fits_now
@@ -119,15 +141,11 @@ static void show_class(const Fleet *fleet, const ClassFit *result, Block *table)
 }
 
 static const Column SHOWN[] = {
-    {NULL, "CLASS", COLUMN_NAME},
-    {NULL, "RUNNING", COLUMN_FIGURE},
-    {NULL, "NEED", COLUMN_FIGURE},
-    {NULL, "FITS NOW", COLUMN_FIGURE},
-    {NULL, "WITH MOVES", COLUMN_FIGURE},
-    {NULL, "USED", COLUMN_FIGURE},
-    {NULL, "NEED/FITS", COLUMN_SHARE},
-    {NULL, "LIMITED BY", COLUMN_TEXT},
-    {NULL, "", COLUMN_ALARM},
+    {NULL, "CLASS", COLUMN_NAME},        {NULL, "RUNNING", COLUMN_FIGURE},
+    {NULL, "NEED", COLUMN_FIGURE},       {NULL, "FITS NOW", COLUMN_FIGURE},
+    {NULL, "WITH MOVES", COLUMN_FIGURE}, {NULL, "TO LIMITS", COLUMN_FIGURE},
+    {NULL, "USED", COLUMN_FIGURE},       {NULL, "NEED/FITS", COLUMN_SHARE},
+    {NULL, "LIMITED BY", COLUMN_TEXT},   {NULL, "", COLUMN_ALARM},
 };
 
 /* A class that is short, or that the user asked about, is never set aside. */
@@ -179,8 +197,9 @@ static void describe_room(const ClassFit *result, GString *out)
         g_string_append_printf(out, "%s more %s now", format_count(figures->fits_now).text,
                                plural(figures->fits_now, "fits", "fit"));
     else
-        g_string_append(out, figures->capacity ? "none fits now"
-                                               : "no node could take one, even if emptied");
+        g_string_append(out, figures->capacity   ? "none fits now"
+                             : figures->gang > 1 ? "none would fit, even on emptied nodes"
+                                                 : "no node could take one, even if emptied");
     if (figures->fits_with_moves > figures->fits_now)
         g_string_append_printf(out, ", %s with moves",
                                format_copies(figures->fits_with_moves).text);
@@ -235,10 +254,11 @@ static void say_if_oversubscribed(const fp_fit *fit, Report *report)
 
 static void say_how_to_read(const fp_fit *fit, Report *report)
 {
-    bool any_range = false, any_order = false;
+    bool any_range = false, any_order = false, any_gang = false;
     FOR_EACH (result, VIEW(ClassFits, fit->classes)) {
         any_range |= result->figures.fits_with_moves < result->figures.fits_at_most;
         any_order |= result->depends_on_order;
+        any_gang |= result->figures.gang > 1;
     }
     if (fit->classes->len > 1)
         report_say(report, BLOCK_NOTE,
@@ -267,7 +287,12 @@ static void say_how_to_read(const fp_fit *fit, Report *report)
         report_say(report, BLOCK_NOTE,
                    "The room of placeholder pods counts as free for classes that "
                    "can preempt them.");
-    if (fit->fleet->autoscaled)
+    if (any_gang)
+        report_say(report, BLOCK_NOTE, "A class of gangs is counted in whole gangs.");
+    say_source(fit->fleet, report);
+    if (fit->fleet->node_pools.count)
+        node_pools_say(fit->fleet, report);
+    else if (fit->fleet->autoscaled)
         report_say(report, BLOCK_NOTE,
                    "This cluster autoscales. The figures are for today's nodes, "
                    "not for those that it could add.");
@@ -290,8 +315,9 @@ static void say_what_next(const fp_fit *fit, const ClassFit *worst, Report *repo
         report_say(report, BLOCK_NEXT, "for the reasons, add --explain %s", name);
     }
     if (!worst || !fit->fleet->classes[worst->class].asked)
-        report_say(report, BLOCK_NEXT,
-                   "for a new workload, add --shape cpu=2,memory=8Gi or --pod FILE");
+        report_say(report, BLOCK_NEXT, "for a new workload, add %s",
+                   fit->fleet->from_slurm ? "--job '--gres=gpu:2 --mem=64G' or --sbatch FILE"
+                                          : "--shape cpu=2,memory=8Gi or --pod FILE");
     else if (is_kept_off_by_taints(worst))
         report_say(report, BLOCK_NEXT,
                    "to use tainted nodes, give it a toleration: in a shape, tolerates=KEY");
@@ -301,7 +327,7 @@ static void say_what_next(const fp_fit *fit, const ClassFit *worst, Report *repo
 
 void fp_fit_report(fp_report **result, const fp_fit *fit)
 {
-    Report *report = *result = report_new();
+    Report *report = *result = report_new("fit");
     const ClassFit *worst = most_at_risk(fit);
     list_classes(fit, report);
     if (fit->scenario) {

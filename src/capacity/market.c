@@ -5,14 +5,6 @@
 
 #include <math.h>
 
-Labels labels_with(Pool *pool, Labels labels, Label label)
-{
-    g_autoptr(GArray) all = ARRAY_OF(Label);
-    APPEND(all, label);
-    g_array_append_vals(all, labels.items, (guint)labels.count);
-    return labels_intern(pool, all);
-}
-
 /* Those that both have, but for the name of a single host. */
 static Labels labels_shared(Pool *pool, Labels a, Labels b)
 {
@@ -39,9 +31,10 @@ static void add_offer(Market *market, const Fleet *fleet, Node node, Id family, 
 /* A node that is sick or on its way out has taints that a new one would not. */
 static Taints lasting_taints(Pool *pool, Taints taints)
 {
-    static const char *const passing[] = {"node.kubernetes.io/",
-                                          "node.cloudprovider.kubernetes.io/", "ToBeDeletedBy",
-                                          "karpenter.sh/disrupt", NULL};
+    static const char *const passing[] = {
+        "node.kubernetes.io/", "node.cloudprovider.kubernetes.io/",
+        "ToBeDeletedBy",       "karpenter.sh/disrupt",
+        "slurm/reservation",   NULL};
     g_autoptr(GArray) lasting = ARRAY_OF(Taint);
     FOR_EACH (taint, taints) {
         bool passes = false;
@@ -63,6 +56,8 @@ static Vocabulary *telling_labels(const Fleet *fleet, Pool *pool, const char *la
                 vocabulary_learn(vocabulary, *selector);
     vocabulary_learn_key(vocabulary, pool_text(pool, label));
     vocabulary_learn_key(vocabulary, spelled_topology(fleet->loaded->spellings, "zone"));
+    for (Id c = 0; c < fleet->class_count; c++)
+        vocabulary_learn_key(vocabulary, fleet->classes[c].spec->gang.within);
     for (Id s = 0; s < fleet->scope_count; s++)
         vocabulary_learn_key(vocabulary, fleet->scopes[s].key);
     return vocabulary;
@@ -106,7 +101,8 @@ static void offer_own_types(Market *market, const Fleet *fleet, const char *labe
                       labels_shared(pool, node.labels, node.labels),
                       lasting_taints(pool, node.taints),
                       node.allocatable,
-                      node.price};
+                      node.price,
+                      .cpu_grain = node.cpu_grain};
         Id t = type_number(fleet, &node, vocabulary_reduce(vocabulary, pool, node.labels, NULL),
                            pool, keys);
         if (t == (Id)types->len)

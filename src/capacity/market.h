@@ -41,6 +41,3 @@ static inline const Ware *market_ware(const Market *market, Id offer)
 
 /* Its name without its pool. */
 const char *offer_type(const Offer *offer);
-
-/* The same labels, with one set or replaced. */
-Labels labels_with(Pool *pool, Labels labels, Label label);

@@ -104,7 +104,7 @@ static void log_move(Mover *mover, Move move)
 {
     APPEND(mover->moves, move);
     mover->cost += mover_cost_of(mover, move.workload);
-    mover->paid += !mover_is_new(mover, move.workload);
+    mover->paid += move.from != NO_ID && !mover_is_new(mover, move.workload);
     appraise(mover, move.from);
     appraise(mover, move.to);
 }

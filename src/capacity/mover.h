@@ -72,7 +72,8 @@ static inline bool mover_may_move(const Mover *mover, Id workload)
 {
     if (mover_is_new(mover, workload))
         return mover->fleet->workloads[workload].hold != HOLD_SYSTEM;
-    return mover->paid < mover->most_paid && rule_may_move(mover->state, workload);
+    return !mover->fleet->workloads[workload].gang && mover->paid < mover->most_paid &&
+           rule_may_move(mover->state, workload);
 }
 
 static inline double mover_cost_of(const Mover *mover, Id workload)

@@ -103,7 +103,7 @@ static void say_what_next(const fp_moves *moves, Report *report)
 
 void fp_moves_report(fp_report **result, const fp_moves *moves)
 {
-    Report *report = *result = report_new();
+    Report *report = *result = report_new("moves");
     g_autoptr(GString) answer = g_string_new(NULL);
     if (moves->stress) {
         stress_describe_loss(moves->stress, answer);
@@ -120,6 +120,7 @@ void fp_moves_report(fp_report **result, const fp_moves *moves)
     else
         report_freed(moves, report);
     report_field(report, "complete", cell_flag(!moves->figures.waiting));
+    say_source(moves->start->fleet, report);
     report_warnings(report, moves->start->fleet->warning_lines);
     plan_say_it_is_advice(moves->plan, report);
     say_what_next(moves, report);

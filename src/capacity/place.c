@@ -1,7 +1,9 @@
 #include "capacity/place.h"
 
+#include "base/text.h"
 #include "capacity/count.h"
 #include "capacity/eject.h"
+#include "fleet/gang.h"
 
 enum {
     ENOUGH_CHOICES = 24, /* nodes that admit a workload, to choose among */
@@ -51,7 +53,7 @@ size_t place_run_length(const Fleet *fleet, Ids homeless)
     FOR_EACH (w, homeless) {
         const Workload *first = &fleet->workloads[homeless.items[0]];
         if (fleet->workloads[*w].class != first->class ||
-            fleet->workloads[*w].reach != first->reach)
+            fleet->workloads[*w].reach != first->reach || fleet->workloads[*w].gang != first->gang)
             break;
         length++;
     }
@@ -103,6 +105,24 @@ static double spread_load(const State *state, const Class *class, Id node)
     return load;
 }
 
+/* The first of a gang that must stay within a domain goes to the best one. */
+static GangSite site_for(Mover *mover, Id w)
+{
+    const Workload *workload = &mover->fleet->workloads[w];
+    if (!workload->gang || !mover->fleet->classes[workload->class].spec->gang.within ||
+        gang_seated(mover->state, w))
+        return (GangSite){NULL, true};
+    mover->work -= mover->fleet->node_count;
+    return gang_site(mover->state, workload->class);
+}
+
+static bool is_on_site(const Mover *mover, GangSite site, Id w, Id node)
+{
+    return !site.domain ||
+           text_equal(site.domain,
+                      gang_domain(mover->fleet, mover->fleet->workloads[w].class, node));
+}
+
 static Id choose_node(Mover *mover, Id w)
 {
     const State *state = mover->state;
@@ -116,7 +136,8 @@ static Id choose_node(Mover *mover, Id w)
     if (roomiest)
         count_copies(state, c, roomiest);
 
-    Ids nodes = mover_reachable(mover, w);
+    GangSite site = site_for(mover, w);
+    Ids nodes = site.has_room ? mover_reachable(mover, w) : (Ids){0};
     size_t start = (size_t)random_below(&mover->random, (int32_t)nodes.count), choices = 0;
     Id best = NO_ID;
     double least = 0;
@@ -125,7 +146,7 @@ static Id choose_node(Mover *mover, Id w)
             break;
         Id n = nodes.items[(start + i) % nodes.count];
         mover->work--;
-        if (!rule_admits(state, w, n))
+        if (!rule_admits(state, w, n) || !is_on_site(mover, site, w, n))
             continue;
         double score = spreads > 1 ? spread_load(state, class, n)
                                    : awkwardness(mover, &class->spec->request, n);
@@ -159,7 +180,11 @@ static bool for_each_run(Mover *mover, GArray *homeless, int depth,
         int64_t kept_back = (int64_t)((double)MAX(mover->work, 0) *
                                       (1 - MIN(1, 2 * (double)run.count / (double)rest.count)));
         mover->work -= kept_back;
+        Standing start = mover_standing(mover);
         place(mover, run, depth);
+        if (mover->fleet->workloads[first_of(run)].gang &&
+            !gang_is_whole(mover->state, first_of(run)))
+            mover_return(mover, start);
         mover->work += kept_back;
         rest = (Ids){rest.items + run.count, rest.count - run.count};
     }
@@ -189,8 +214,10 @@ static GArray *list_candidates(Mover *mover, Id w)
 {
     GArray *candidates = ARRAY_OF(Candidate);
     const Request *request = mover_request(mover, w);
+    GangSite site = site_for(mover, w);
     FOR_EACH (n, mover_reachable(mover, w)) {
-        bool big_enough = mover->state->status[*n] == NODE_OPEN;
+        bool big_enough = mover->state->status[*n] == NODE_OPEN && is_on_site(mover, site, w, *n) &&
+                          rule_room_for(mover->state, w, *n).stop.kind != STOP_GANG;
         FOR_EACH (amount, request->amounts)
             big_enough &= amount->amount <=
                           amounts_find(mover->fleet->nodes[*n].allocatable, (Id)amount->resource);

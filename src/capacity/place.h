@@ -13,7 +13,7 @@ static inline bool is_homeless(const State *state, Id workload)
 /* Running work first, and then the hardest to place, with those of one class and reach together. */
 void place_sort(Mover *mover, GArray *homeless);
 
-/* How many at the start of a sorted list are of one class and reach. */
+/* How many at the start of a sorted list are of one class, reach and gang. */
 size_t place_run_length(const Fleet *fleet, Ids homeless);
 
 /* Places one where there is room already. */

@@ -23,7 +23,8 @@ static bool gather_equal(const Mover *mover, Ids homeless, Pool *bundles, GHashT
         if (!wanted[w] && (is_homeless(mover->state, w) || !mover_may_move(mover, w)))
             continue;
         const Class *class = &fleet->classes[fleet->workloads[w].class];
-        if (class_is_linked(class) || !class->preempts ||
+        if (class_is_linked(class) || class->spec->gang.size || fleet->from_slurm ||
+            !class->preempts ||
             memcmp(&class->spec->request, mover_request(mover, homeless.items[0]),
                    sizeof(Request)) != 0)
             return false;

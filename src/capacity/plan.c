@@ -3,6 +3,7 @@
 #include "capacity/plan.h"
 
 #include "capacity/place.h"
+#include "fleet/gang.h"
 
 enum {
     MOST_PARKING_ROUNDS = 200
@@ -81,7 +82,7 @@ static void send_home(const Mover *mover, Destiny *destiny)
 
 static GArray *headed_for(Pool *keys, GHashTable *table, const Workload *workload, Id node)
 {
-    Id key[] = {workload->class, workload->reach, node};
+    Id key[] = {workload->class, workload->reach, workload->gang, node};
     return ids_for(table, pool_number(keys, key, sizeof key));
 }
 
@@ -128,6 +129,21 @@ static GArray *moves_to_goals(const Mover *mover, const Destiny *destiny, bool o
     return moves;
 }
 
+/* Takes back the placements, from `first` in the log, of gangs that are not whole. */
+static void drop_broken_gangs(Mover *mover, guint first)
+{
+    guint kept = first;
+    for (guint i = first; i < mover->moves->len; i++) {
+        Move move = g_array_index(mover->moves, Move, i);
+        if (mover->fleet->workloads[move.workload].gang &&
+            !gang_is_whole(mover->state, move.workload))
+            state_remove(mover->state, move.workload);
+        else
+            g_array_index(mover->moves, Move, kept++) = move;
+    }
+    g_array_set_size(mover->moves, kept);
+}
+
 static Plan *travel(const Mover *search, const Destiny *destiny, Moves first, Ids wanted)
 {
     g_autoptr(Mover) mover =
@@ -147,6 +163,7 @@ static Plan *travel(const Mover *search, const Destiny *destiny, Moves first, Id
     FOR_EACH (move, VIEW(Moves, arriving))
         APPEND(elsewhere, move->workload);
     place_directly(mover, elsewhere);
+    drop_broken_gangs(mover, moves);
 
     Plan *plan = g_new(Plan, 1);
     *plan = (Plan){g_array_set_size(g_array_copy(mover->moves), moves), g_array_copy(mover->moves),

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "capacity/choose.h"
 #include "fleet/derive.h"
+#include "fleet/gang.h"
 
 #include <math.h>
 #include <string.h>
@@ -125,7 +126,8 @@ static int64_t added_by(const Class *class, const Change *change, int32_t day)
      * whatever the last bits say. */
     double whole =
         is_rate ? MAX(round(grown), ceil(scaled * (1 - 1e-12))) : ceil(grown * (1 - 1e-12));
-    return (scaled > 0 ? (int64_t)MIN(whole, 2.0 * MOST_WORKLOADS) - today : 0) + change->add;
+    int64_t more = scaled > 0 ? (int64_t)MIN(whole, 2.0 * MOST_WORKLOADS) - today : 0;
+    return (gangs_of(class, more) + change->add) * gang_size(class);
 }
 
 static bool list_demand(Scenario *scenario, const Changes *all, bool with_pending,
@@ -135,11 +137,11 @@ static bool list_demand(Scenario *scenario, const Changes *all, bool with_pendin
     int64_t total = fleet->workload_count;
     g_autofree int64_t *listed = g_new0(int64_t, fleet->class_count);
     for (Id c = 0; c < fleet->class_count; c++) {
-        if (fleet->classes[c].role != ROLE_DEMAND)
+        if (all->classes[c].role != ROLE_DEMAND)
             continue;
-        scenario->added[c] = added_by(&fleet->classes[c], &all->changes[c], scenario->horizon_days);
+        scenario->added[c] = added_by(&all->classes[c], &all->changes[c], scenario->horizon_days);
         scenario->has_rates |= all->changes[c].period_days > 0;
-        total += scenario->added[c] + fleet->classes[c].pending;
+        total += scenario->added[c] + all->classes[c].pending;
     }
     if (total > MOST_WORKLOADS)
         return fail(error, "this scenario has more workloads than the limit of %s",
@@ -147,7 +149,7 @@ static bool list_demand(Scenario *scenario, const Changes *all, bool with_pendin
 
     for (int32_t day = 0; day <= (scenario->has_rates ? scenario->horizon_days : 0); day++) {
         for (Id c = 0; c < fleet->class_count; c++) {
-            const Class *class = &fleet->classes[c];
+            const Class *class = &all->classes[c];
             if (class->role != ROLE_DEMAND)
                 continue;
             for (int64_t due =
@@ -200,7 +202,8 @@ static bool read_options(Scenario *scenario, Changes *all, const fp_scenario_opt
     if (extras.class) {
         if (!choose_class(fleet, extras.class, &scenario->asked_class, error))
             return false;
-        int64_t need = MAX(fleet->classes[scenario->asked_class].need, 1);
+        const Class *asked = &fleet->classes[scenario->asked_class];
+        int64_t need = MAX(gangs_of(asked, asked->need), 1);
         all->changes[scenario->asked_class].add =
             extras.count < 0 ? need : MIN(extras.count, MOST_WORKLOADS + 1);
     }
@@ -228,8 +231,10 @@ Scenario *scenario_new(const Fleet *fleet, const fp_scenario_options *given, Sce
     g_autofree Class *classes =
         g_memdup2(fleet->classes, sizeof(Class) * (size_t)fleet->class_count);
     g_autofree Change *changes = g_new(Change, fleet->class_count);
-    for (Id c = 0; c < fleet->class_count; c++)
+    for (Id c = 0; c < fleet->class_count; c++) {
         changes[c] = (Change){.scale = 1};
+        classes[c].pending -= extras.without_queue ? classes[c].queued : 0;
+    }
 
     Changes all = {fleet, classes, changes};
     fp_scenario_options options = FP_SCENARIO_OPTIONS_INIT;
@@ -285,4 +290,12 @@ void scenario_report(const Scenario *scenario, size_t most_shown, Report *report
                   cell_printf("%sx", format_number(round(10 * autoscaler_reach(class)) / 10).text),
                   beyond > 0 ? cell_count(beyond) : NULL);
     }
+}
+
+void say_source(const Fleet *fleet, Report *report)
+{
+    if (fleet->from_slurm)
+        report_say(
+            report, BLOCK_NOTE,
+            "This is physical room: queue order and account limits may still hold a job back.");
 }

@@ -10,6 +10,7 @@ typedef struct {
     const char *class;             /* more copies of one class: */
     int64_t count;                 /* this many, or with -1 its need */
     const char *const *move_costs; /* CLASS=COST */
+    bool without_queue;
 } ScenarioExtras;
 
 typedef struct {
@@ -32,6 +33,9 @@ Scenario *scenario_new(const Fleet *fleet, const fp_scenario_options *options,
                        ScenarioExtras extras, fp_error *error);
 void scenario_free(Scenario *scenario);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scenario, scenario_free)
+
+/* What the figures leave out, for the scheduler that the fleet came from. */
+void say_source(const Fleet *fleet, Report *report);
 
 /* The tables "demand" and "capped". */
 void scenario_report(const Scenario *scenario, size_t most_shown, Report *report);

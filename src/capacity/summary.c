@@ -226,16 +226,24 @@ static void show_group(const Summary *summary, const NodeGroup *group, Block *ta
 
 void summary_report(const Summary *summary, size_t most_groups, Report *report)
 {
-    static const Column data[] = {{"group"}, {"nodes"},       {"resource"},
-                                  {"unit"},  {"allocatable"}, {"requested"},
-                                  {"free"},  {"stranded"},    {"pending"}};
+    static const Column data[] = {
+        {"group"},
+        {"nodes"},
+        {"resource"},
+        {"unit"},
+        {"allocatable", .help = "What the nodes of a group have; with no group, the whole fleet."},
+        {"requested", .help = "What running work asks for."},
+        {"free", .help = "What is left."},
+        {"stranded", .help = "What is free, but of use to no class on its node."},
+        {"pending", .help = "What pending work asks for."}};
     static const Column shown[] = {
         {NULL, "NODE GROUP", COLUMN_NAME},  {NULL, "NODES", COLUMN_FIGURE},
         {NULL, "RESOURCE", COLUMN_TEXT},    {NULL, "ALLOCATABLE", COLUMN_FIGURE},
         {NULL, "REQUESTED", COLUMN_FIGURE}, {NULL, "STRANDED", COLUMN_FIGURE},
         {NULL, "PENDING", COLUMN_FIGURE},
     };
-    Block *list = report_table(report, "resources", NULL, COLUMNS(data));
+    Block *list = table_as_metrics(report_table(report, "resources", NULL, COLUMNS(data)),
+                                   "resource", "group resource");
     Block *table = report_table(report, NULL, "", COLUMNS(shown));
     size_t groups = summary->groups->len;
     list_group(summary, &summary->whole, list);

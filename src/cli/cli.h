@@ -78,6 +78,9 @@ bool cli_load_faults(const Arguments *arguments, const char *const *logs, fp_fau
 /* Writes a report as CSV, and frees it. */
 bool cli_save_csv(fp_report *report, const char *path, fp_error *error);
 
+/* Whether it was started as kubectl-fleetplan. */
+bool cli_is_plugin(void);
+
 void cli_warn(const char *warning);
 
 /* A line on standard error, if that is a terminal. */

@@ -5,20 +5,30 @@
 #include "base/text.h"
 #include "base/units.h"
 
+#include <string.h>
 #include <unistd.h>
 
 const Flag OUTPUT_FLAGS[] = {
     {"top", 0, "N", "Show N rows of a long table"},
     {"all", 'a', NULL, "Show every row"},
-    {"output", 'o', "FORMAT", "table (default), json or csv"},
+    {"output", 'o', "FORMAT", "table (default), json, csv or prom"},
+    {"write", 0, "FILE", "Replace this file with the result, in one step"},
     {0},
 };
 
 const Flag FLEET_FLAGS[] = {
+    {"kube", 0, NULL, "List the cluster with kubectl"},
+    {"context", 0, "NAME", "The same, in this context"},
+    {"kubeconfig", 0, "FILE", "The same, with this configuration"},
+    {"slurm", 0, NULL, "List the cluster with scontrol"},
     {"nodes", 0, "FILE", "Nodes, as CSV", true},
     {"workloads", 0, "FILE", "Running and pending workloads, as CSV", true},
     {"pod", 0, "FILE", "Ask about the workloads of a Kubernetes manifest", true},
     {"shape", 0, "KEY=VALUE,...", "Ask about a workload such as cpu=2,memory=8Gi,gpu=1", true},
+    {"job", 0, "OPTIONS", "Ask about a Slurm job such as '-N2 --gres=gpu:8 --mem=64G'", true},
+    {"sbatch", 0, "FILE", "Ask about the job of a batch script", true},
+    {"labels", 0, "FILE", "More labels, such as racks, as CSV by node name", true},
+    {"movable", 0, NULL, "Let running Slurm jobs of one node move"},
     {"expendable-below", 0, "PRIORITY", "Pods of lower priority are placeholders (default 0)"},
     {0},
 };
@@ -60,16 +70,27 @@ static bool wants_color(void)
 
 bool cli_format(const Arguments *arguments, fp_format *format, fp_error *error)
 {
-    const char *name = argument_text(arguments, "output");
-    if (!name || g_ascii_strcasecmp(name, "table") == 0)
-        *format = wants_color() ? FP_FORMAT_COLOR_TABLE : FP_FORMAT_TABLE;
-    else if (g_ascii_strcasecmp(name, "json") == 0)
-        *format = FP_FORMAT_JSON;
-    else if (g_ascii_strcasecmp(name, "csv") == 0)
-        *format = FP_FORMAT_CSV;
-    else
-        return fail(error, "--output: \"%s\" is not one of table, json, csv", name);
-    return true;
+    static const char *const NAMES[] = {[FP_FORMAT_TABLE] = "table",
+                                        [FP_FORMAT_JSON] = "json",
+                                        [FP_FORMAT_CSV] = "csv",
+                                        [FP_FORMAT_PROM] = "prom"};
+    const char *name = argument_text(arguments, "output"),
+               *path = argument_text(arguments, "write");
+    const char *dot = path ? strrchr(path, '.') : NULL, *wanted = name  ? name
+                                                                  : dot ? dot + 1
+                                                                        : "table";
+    bool known = false;
+    *format = FP_FORMAT_TABLE;
+    for (size_t i = 0; i < G_N_ELEMENTS(NAMES); i++) {
+        if (NAMES[i] && g_ascii_strcasecmp(wanted, NAMES[i]) == 0) {
+            *format = (fp_format)i;
+            known = true;
+        }
+    }
+    if (*format == FP_FORMAT_TABLE && !path && wants_color())
+        *format = FP_FORMAT_COLOR_TABLE;
+    return known || !name ||
+           fail(error, "--output: \"%s\" is not one of table, json, csv, prom", name);
 }
 
 bool cli_save_csv(fp_report *report, const char *path, fp_error *error)
@@ -84,6 +105,11 @@ void cli_warn(const char *warning)
     (void)fprintf(stderr, "fleetplan: warning: %s\n", warning);
 }
 
+bool cli_is_plugin(void)
+{
+    return g_str_has_prefix(g_get_application_name(), "kubectl-");
+}
+
 bool cli_load_fleet(const Arguments *arguments, fp_times times, fp_fleet **fleet, fp_error *error)
 {
     fp_load_options options = FP_LOAD_OPTIONS_INIT;
@@ -95,6 +121,16 @@ bool cli_load_fleet(const Arguments *arguments, fp_times times, fp_fleet **fleet
     options.workloads = argument_list(arguments, "workloads");
     options.manifests = argument_list(arguments, "pod");
     options.shapes = argument_list(arguments, "shape");
+    options.jobs = argument_list(arguments, "job");
+    options.scripts = argument_list(arguments, "sbatch");
+    options.labels = argument_list(arguments, "labels");
+    options.movable_jobs = argument_switch(arguments, "movable");
+    options.context = argument_text(arguments, "context");
+    options.kubeconfig = argument_text(arguments, "kubeconfig");
+    options.slurm = argument_switch(arguments, "slurm");
+    bool has_fleet = (options.dumps && *options.dumps) || options.nodes || options.slurm;
+    options.kube = argument_switch(arguments, "kube") || options.context || options.kubeconfig ||
+                   (cli_is_plugin() && !has_fleet);
     const char *priority = argument_text(arguments, "expendable-below");
     if (priority && !g_ascii_string_to_signed(priority, 10, INT32_MIN, INT32_MAX,
                                               &options.expendable_below, NULL))

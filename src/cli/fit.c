@@ -1,13 +1,44 @@
 #include "cli/cli.h"
 
+#include "base/text.h"
+#include "base/units.h"
+
 static const Flag FLAGS[] = {
     {"explain", 0, "CLASS", "Show the evidence for one class"},
     {"namespace", 'n', "NAME", "Only the classes of this namespace", true},
     {"class", 'c', "CLASS", "Only this class: its name, a part of it, or a glob", true},
     {"node-selector", 'l', "SELECTOR", "Only nodes with these labels, such as zone=a"},
     {"group-by", 0, "LABEL", "Group the summary by this node label"},
+    {"fail-above", 0, "SHARE", "Exit 1 if a class has used more than this, such as 90%"},
+    {"fail-short", 0, NULL, "Exit 1 if a class needs more than fits now"},
     {0},
 };
+
+/* Says on standard error which classes cross a threshold, since the report may go to a file. */
+static bool crosses_threshold(const fp_fit *fit, double most_used, bool minds_short)
+{
+    enum {
+        MOST_NAMED = 10
+    };
+    size_t crossing = 0;
+    for (size_t i = 0; fp_fit_class(fit, i); i++) {
+        const fp_class_fit *class = fp_fit_class(fit, i);
+        bool is_short = minds_short && class->need > class->fits_now;
+        if ((!is_short && !(class->ranked && class->used > most_used + 1e-12)) ||
+            crossing++ >= MOST_NAMED)
+            continue;
+        g_autofree char *name = text_printable(class->name);
+        if (is_short)
+            (void)fprintf(stderr, "fleetplan: %s needs %s more, and has room for %s\n", name,
+                          format_count(class->need).text, format_count(class->fits_now).text);
+        else
+            (void)fprintf(stderr, "fleetplan: %s has used %s of its room\n", name,
+                          format_percent(class->used).text);
+    }
+    if (crossing > MOST_NAMED)
+        (void)fprintf(stderr, "fleetplan: and %zu more classes\n", crossing - MOST_NAMED);
+    return crossing;
+}
 
 static bool run(const Arguments *arguments, fp_report **report, ExitStatus *status, fp_error *error)
 {
@@ -19,6 +50,10 @@ static bool run(const Arguments *arguments, fp_report **report, ExitStatus *stat
     options.classes = argument_list(arguments, "class");
     options.node_selector = argument_text(arguments, "node-selector");
     options.group_by = argument_text(arguments, "group-by");
+    const char *threshold = argument_text(arguments, "fail-above");
+    double most_used = 1;
+    if (threshold && !parse_share(threshold, &most_used, error))
+        return fail_at(error, "--fail-above");
     if (!cli_scenario(arguments, &scenario, error) || !cli_rows(arguments, &options.top, error) ||
         !cli_search(arguments, &options.effort, &options.seed, &options.threads, error))
         return false;
@@ -29,7 +64,8 @@ static bool run(const Arguments *arguments, fp_report **report, ExitStatus *stat
               fp_fit_run(&fit, fleet, &options, error);
     if (ok) {
         fp_fit_report(report, fit);
-        *status = fp_fit_waiting(fit) ? EXIT_GOAL_MISSED : EXIT_ANSWERED;
+        bool crosses = crosses_threshold(fit, most_used, argument_switch(arguments, "fail-short"));
+        *status = crosses || fp_fit_waiting(fit) ? EXIT_GOAL_MISSED : EXIT_ANSWERED;
     }
     fp_fit_free(fit);
     fp_fleet_free(fleet);
@@ -40,14 +76,15 @@ const Command FIT_COMMAND = {
     .name = "fit",
     .summary = "How many more of each workload fit, now and if running work moved",
     .operands = "[DUMP...]",
-    .examples =
-        "A DUMP is Kubernetes JSON or YAML. Any file may be gzipped; - is standard input.\n\n"
-        "Examples:\n"
-        "  kubectl get nodes,pods,pdb,daemonsets,hpa,namespaces,pv,pvc -A -o json | "
-        "fleetplan fit -\n"
-        "  fleetplan fit cluster.json --shape cpu=2,memory=8Gi\n"
-        "  fleetplan fit cluster.json --scale hpa-max --lose zone\n"
-        "  fleetplan fit --nodes nodes.csv --workloads workloads.csv --explain web",
+    .examples = "A DUMP is what kubectl get or scontrol show prints. Any file may be gzipped; - is "
+                "standard\n"
+                "input.\n\n"
+                "Examples:\n"
+                "  fleetplan fit --kube --fail-short --write fleetplan.prom\n"
+                "  fleetplan fit --slurm --job '-N8 --gres=gpu:8 --exclusive --switches=1'\n"
+                "  fleetplan fit cluster.json --shape cpu=2,memory=8Gi\n"
+                "  fleetplan fit cluster.json --scale hpa-max --lose zone\n"
+                "  fleetplan fit --nodes nodes.csv --workloads workloads.csv --explain web",
     .flags =
         (const Flag *const[]){FLEET_FLAGS, FLAGS, SCENARIO_FLAGS, SEARCH_FLAGS, OUTPUT_FLAGS, NULL},
     .run = run,

@@ -28,9 +28,16 @@ static void print_usage(FILE *stream, const char *group)
                                    command_at(i)->summary);
     g_string_append_printf(
         text, "\nExample:\n  %s\n\nfleetplan COMMAND --help lists a command's options.\n",
-        *group ? "fleetplan cxl study --servers 96 --trace vms.csv"
-               : "kubectl get nodes,pods -A -o json | fleetplan fit -");
+        *group            ? "fleetplan cxl study --servers 96 --trace vms.csv"
+        : cli_is_plugin() ? "kubectl fleetplan fit"
+                          : "fleetplan fit --kube");
     (void)fputs(text->str, stream);
+}
+
+static bool deliver(const fp_report *report, fp_format format, const char *path, fp_error *error)
+{
+    return path && !text_equal(path, "-") ? fp_report_save(report, format, path, error)
+                                          : fp_report_write(report, format, stdout, error);
 }
 
 /* `argv` begins with the last word of the command's name. */
@@ -48,7 +55,7 @@ static bool run(const char *group, char **argv, ExitStatus *status, fp_error *er
     fp_report *report = NULL;
     bool ok = arguments && cli_format(arguments, &format, error) &&
               command->run(arguments, &report, status, error) &&
-              fp_report_write(report, format, stdout, error);
+              deliver(report, format, argument_text(arguments, "write"), error);
     fp_report_free(report);
     return ok;
 }
@@ -57,6 +64,8 @@ int main(int argc, char **argv)
 {
     /* Only so that GLib's help is in the terminal's encoding: numbers never follow the locale. */
     (void)setlocale(LC_CTYPE, "");
+    g_autofree char *program = g_path_get_basename(argc ? argv[0] : "fleetplan");
+    g_set_application_name(program);
     const char *group = argc > 1 && text_equal(argv[1], "cxl") ? "cxl " : "";
     char **words = argv + MIN(argc, *group ? 2 : 1);
     if (!*words || text_in(*words, "--help -h help")) {

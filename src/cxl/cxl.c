@@ -104,7 +104,7 @@ bool fp_cxl_run(fp_cxl **result, fp_cxl_analysis analysis, const fp_cxl_options 
                  .pool = pool_new(),
                  .warnings = warnings_new(),
                  .pods = ARRAY_OF(Pod),
-                 .report = report_new(),
+                 .report = report_new("cxl"),
                  .figures = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN}};
     g_array_set_clear_func(cxl->pods, pod_clear);
     bool ok = request_parse(&cxl->request, options.settings, options.wirings && *options.wirings,

@@ -42,7 +42,7 @@ static bool list_nodes(Cxl *cxl, const Wiring *wiring, fp_error *error)
         APPEND(columns, (Column){*pair});
         g_ptr_array_add(values, g_strstrip(value));
     }
-    cxl->nodes = report_new();
+    cxl->nodes = report_new("cxl");
     Block *table = report_table(cxl->nodes, "nodes", NULL, VIEW(Columns, columns));
     for (Id s = 0; s < wiring->graph->servers; s++) {
         g_autoptr(GArray) cells = ARRAY_OF(Cell);

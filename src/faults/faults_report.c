@@ -253,7 +253,7 @@ static void say_notes(const fp_faults *history, Report *report)
 
 void fp_faults_report(fp_report **result, const fp_faults *faults)
 {
-    Report *report = *result = report_new();
+    Report *report = *result = report_new("faults");
     say_answer(faults, report);
     put_fields(faults, report);
     if (faults->figures.faults)

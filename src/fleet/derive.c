@@ -23,6 +23,8 @@ Fleet *fleet_derive(const Fleet *base, const Class *classes, Nodes nodes, Worklo
     fleet->source = base->source;
     fleet->autoscaled = base->autoscaled;
     fleet->wants_gpu_indexes = base->wants_gpu_indexes;
+    fleet->from_slurm = base->from_slurm;
+    fleet->node_pools = base->node_pools;
     fleet->budgets = base->budgets;
     fleet->catalog = base->catalog;
     fleet->warning_lines = g_ptr_array_ref(base->warning_lines);

@@ -1,6 +1,7 @@
 #include "fleet/draft.h"
 
 #include "base/text.h"
+#include "fleet/gang.h"
 
 #include <string.h>
 
@@ -78,6 +79,27 @@ bool draft_amounts(Draft *draft, GArray *amounts, Amounts *interned, fp_error *e
     return true;
 }
 
+bool draft_gang(Draft *draft, Gang gang, Spec *spec, fp_error *error)
+{
+    if (gang.size < 2)
+        return true;
+    const char *typed = gang.within;
+    if (typed && !(gang.within = spelled_topology(draft->fleet->spellings, typed)))
+        warn(draft->fleet->warnings, typed, "workloads name labels that no node has");
+    gang.within = pool_text(draft->pool, gang.within ? gang.within : typed);
+    spec->gang = gang;
+    if (gang.within && !text_equal(gang.within, NODE_NAME_KEY)) {
+        NodeAffinities others = spec->eligibility.affinities;
+        g_autoptr(GArray) all =
+            g_array_append_vals(ARRAY_OF(NodeAffinity), others.items, (guint)others.count);
+        Requirement labelled = {gang.within, .op = OPERATOR_EXISTS};
+        APPEND(all, affinity_of(draft->pool, (Selector){POOL_VALUE(draft->pool, labelled), 1}));
+        spec->eligibility.affinities = POOL_LIST(NodeAffinities, draft->pool, all);
+    }
+    return gang.size <= MOST_GANG ||
+           fail(error, "a gang is larger than the limit of %s", format_count(MOST_GANG).text);
+}
+
 bool draft_request(Draft *draft, GArray *amounts, Request *request, fp_error *error)
 {
     if (!amounts_find(VIEW(Amounts, amounts), RESOURCE_PODS))
@@ -128,6 +150,30 @@ static const char *type_by_size(const Draft *draft, const Node *node)
     return pool_text(draft->pool, type->len ? type->str : node->name);
 }
 
+const char *draft_name_shape(const Draft *draft, const Spec *spec)
+{
+    g_autoptr(GString) name = g_string_new(NULL);
+    Request request = spec->request;
+    request_describe(draft_resources(draft), &request, name);
+    int64_t memory = amounts_find(request.amounts, RESOURCE_MEMORY);
+    if (memory % (1 << 29) && !(memory % (1 << 20))) {
+        g_autofree char *exact = g_strdup_printf("%" G_GINT64_FORMAT "Mi", memory >> 20);
+        g_string_replace(name, format_amount(memory, DIMENSION_BYTES).text, exact, 1);
+    }
+    g_string_replace(name, ", ", "-", 0);
+    g_string_replace(name, " ", "", 0);
+    if (spec->gang.size) {
+        g_autofree char *members = g_strdup_printf("%dx", spec->gang.size);
+        g_string_prepend(name, members);
+    }
+    FOR_EACH (affinity, spec->eligibility.affinities)
+        FOR_EACH (requirement, affinity->items[0])
+            FOR_EACH (value, requirement->values)
+                if (requirement->op == OPERATOR_IN && !draft->fleet->from_slurm)
+                    text_join(name, value == requirement->values.items ? "-" : "+", "%s", *value);
+    return pool_text(draft->pool, name->str);
+}
+
 bool draft_add_node(Draft *draft, Node node, fp_error *error)
 {
     if (!draft_expect_nodes(draft, 1, error))
@@ -143,6 +189,12 @@ bool draft_add_node(Draft *draft, Node node, fp_error *error)
     APPEND(draft->nodes, node);
     g_hash_table_insert(draft->node_ids, (gpointer)node.name, GUINT_TO_POINTER(draft->nodes->len));
     return true;
+}
+
+void draft_label_node(Draft *draft, Node *node, Label label)
+{
+    node->labels = labels_with(draft->pool, node->labels, label);
+    spellings_learn(draft->fleet->spellings, label);
 }
 
 Id draft_find_node(const Draft *draft, const char *name)
@@ -210,5 +262,6 @@ Fleet *draft_finish(Draft *draft, fp_error *error)
         return NULL;
     }
     fleet_index_links(fleet);
+    fleet_index_gangs(fleet);
     return g_steal_pointer(&fleet);
 }

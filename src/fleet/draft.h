@@ -22,8 +22,15 @@ bool draft_resource(Draft *draft, const char *name, Id *resource, fp_error *erro
 bool draft_amounts(Draft *draft, GArray *amounts, Amounts *interned, fp_error *error);
 bool draft_request(Draft *draft, GArray *amounts, Request *request, fp_error *error);
 
+/* Gives a spec, which has its eligibility, a gang; `within` is as it was typed. */
+bool draft_gang(Draft *draft, Gang gang, Spec *spec, fp_error *error);
+
+/* Such as "12cpu-16Gi-0.46gpu-T4+P100": one word, and exact. */
+const char *draft_name_shape(const Draft *draft, const Spec *spec);
+
 /* A node with no type is given that of its size. */
 bool draft_add_node(Draft *draft, Node node, fp_error *error);
+void draft_label_node(Draft *draft, Node *node, Label label);
 Id draft_find_node(const Draft *draft, const char *name);
 
 /* Checks that this many more nodes or workloads stay within the limits. */

@@ -94,20 +94,41 @@ double *fleet_resource_scales(const Fleet *fleet)
 
 static Id number_of(const Class *class, Id reach, Id apart, Pool *keys)
 {
-    intptr_t key[] = {(intptr_t) class->spec->request.amounts.items, class->spec->request.gpus,
-                      reach, class->preempts, apart};
+    intptr_t key[] = {(intptr_t) class->spec->request.amounts.items,
+                      class->spec->request.gpus,
+                      class->spec->request.takes,
+                      reach,
+                      class->preempts,
+                      apart};
     return pool_number(keys, key, sizeof key);
 }
 
 Id fleet_kind_of(const Fleet *fleet, Id c, Id reach, Pool *keys)
 {
     const Class *class = &fleet->classes[c];
-    return number_of(class, reach, class_is_linked(class) ? c : NO_ID, keys);
+    return number_of(class, reach, class_is_linked(class) || class->spec->gang.size ? c : NO_ID,
+                     keys);
 }
 
 Id fleet_shape_of(const Fleet *fleet, Id class, Id reach, Pool *keys)
 {
     return number_of(&fleet->classes[class], reach, NO_ID, keys);
+}
+
+int64_t request_stretched(const Request *request, const Amount *amount, const Node *node)
+{
+    int64_t asked = amounts_find(request->amounts, RESOURCE_CPU), cpu = asked;
+    if (request->takes & TAKES_EVERY_CPU)
+        cpu = MAX(asked, amounts_find(node->allocatable, RESOURCE_CPU));
+    else if (node->cpu_grain && !(request->takes & TAKES_THREADS))
+        cpu = (asked + node->cpu_grain - 1) / node->cpu_grain * node->cpu_grain;
+    if (amount->resource != RESOURCE_MEMORY)
+        return amount->resource == RESOURCE_CPU ? cpu : amount->amount;
+    if (request->takes & TAKES_ALL_MEMORY)
+        return MAX(amount->amount, amounts_find(node->allocatable, RESOURCE_MEMORY));
+    return request->takes & TAKES_MEMORY_BY_CPU && asked
+               ? (int64_t)MIN((Wide)amount->amount * cpu / asked, MOST_AMOUNT)
+               : amount->amount;
 }
 
 bool class_has_requests(const Class *class)
@@ -170,6 +191,8 @@ const char *hold_describe(Hold hold)
         [HOLD_MARKED] = "marked as not to be moved",
         [HOLD_BUDGET] = "its disruption budget allows none",
         [HOLD_TWO_BUDGETS] = "two disruption budgets cover it",
+        [HOLD_JOB] = "a batch job; see --movable",
+        [HOLD_GANG] = "one of a gang",
     };
     return reasons[hold];
 }

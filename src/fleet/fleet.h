@@ -42,6 +42,7 @@ typedef struct {
     Amounts allocatable; /* MOST_AMOUNT stands for no limit */
     double price;        /* NAN if unknown */
     bool cordoned;
+    int32_t cpu_grain; /* CPU is handed out in multiples of this; 0 for any amount */
 } Node;
 typedef LIST_OF(Node) Nodes;
 
@@ -59,6 +60,16 @@ typedef struct {
 } CatalogRow;
 typedef LIST_OF(CatalogRow) Catalog;
 
+/* Nodes that an autoscaler may add, up to its limits. */
+typedef struct {
+    const char *name;
+    Amounts limits, used; /* a resource that is not among the limits has none */
+    int64_t most_nodes;   /* or MOST_NODES */
+} NodePool;
+typedef LIST_OF(NodePool) NodePools;
+
+#define NODE_POOL_KEY "karpenter.sh/nodepool"
+
 /* How many of some workloads may be moving at once. */
 typedef struct {
     const char *name;
@@ -70,6 +81,7 @@ typedef enum {
     ROLE_DEMAND,
     ROLE_SYSTEM,      /* belongs to its node: overhead */
     ROLE_PLACEHOLDER, /* holds room for others to take */
+    ROLE_UNKNOWN,     /* room that is in use, by work that the input does not list */
 } Role;
 
 /* Why a node takes no more of a class. */
@@ -79,6 +91,7 @@ typedef enum {
     STOP_CORDON,
     STOP_TAINT,
     STOP_NODE_AFFINITY,
+    STOP_GANG,
     STOP_RESOURCE,
     STOP_HOST_PORT,
     STOP_MAX_PER_NODE,
@@ -140,6 +153,7 @@ typedef struct {
     bool preempts; /* it may take the room of placeholders */
     bool daemon;   /* a new node that admits it gets one */
     int64_t running, pending;
+    int64_t queued;   /* of the pending: those in a batch queue, which need not run at once */
     int64_t expected; /* its weight in a mix of arrivals, if the input gave one */
     int64_t need;
     const char *need_reason;
@@ -169,6 +183,8 @@ typedef enum {
     HOLD_MARKED,
     HOLD_BUDGET,
     HOLD_TWO_BUDGETS,
+    HOLD_JOB,
+    HOLD_GANG,
 } Hold;
 
 /* Whether nothing needs to be placed again when its node goes. */
@@ -186,6 +202,7 @@ typedef struct {
     Id reach; /* its class's, narrowed by its pins; filled when the fleet is built */
     Hold hold;
     int32_t budget; /* from 1; 0 for none */
+    Id gang;        /* 1 + its first member, or 0; filled when the fleet is built */
 } Workload;
 typedef LIST_OF(Workload) Workloads;
 
@@ -226,6 +243,8 @@ struct fp_fleet {
     bool shares_gpus;       /* states track each device */
     bool wants_gpu_indexes; /* they do so with whole GPUs too, if the nodes allow */
     bool autoscaled;
+    bool from_slurm;
+    NodePools node_pools;
 
     /* Nodes that every workload treats alike are a group. Workloads that treat every node alike
      * have one reach. */
@@ -253,6 +272,15 @@ static inline const Scope *fleet_scope_of(const Fleet *fleet, Id tally)
 static inline const Request *fleet_request(const Fleet *fleet, Id class)
 {
     return &fleet->classes[class].spec->request;
+}
+
+int64_t request_stretched(const Request *request, const Amount *amount, const Node *node);
+
+/* What one of a request's amounts takes on a node. */
+static inline int64_t request_takes(const Request *request, const Amount *amount, const Node *node)
+{
+    return request->takes || node->cpu_grain ? request_stretched(request, amount, node)
+                                             : amount->amount;
 }
 
 /* Whether a rule ties it to other workloads, or them to it. */

@@ -1,6 +1,7 @@
 #include "fleet/rule.h"
 
 #include "base/text.h"
+#include "fleet/gang.h"
 
 static const Taint CORDON = {"node.kubernetes.io/unschedulable", "", "NoSchedule"};
 
@@ -57,7 +58,7 @@ Room rule_resource_room(const State *state, const Class *class, Id node)
     FOR_EACH (amount, request->amounts) {
         Id resource = (Id)amount->resource;
         int64_t free = MAX(state_free_for(state, class, node, resource), 0);
-        int64_t copies = free / amount->amount;
+        int64_t copies = free / request_takes(request, amount, &state->fleet->nodes[node]);
         if (resource == RESOURCE_GPU && state->device_free)
             copies = MIN(copies, device_room(state, request, node));
         if (copies > room.copies || copies >= FP_UNLIMITED)
@@ -146,6 +147,8 @@ Room rule_room(const State *state, Id class, Id node, LinkFamily families)
 Room rule_room_for(const State *state, Id workload, Id node)
 {
     const Workload *running = &state->fleet->workloads[workload];
+    if (running->gang && !gang_allows(state, workload, node))
+        return (Room){0, {STOP_GANG, NO_ID}};
     return room_within(state, running->class, running->reach, node, LINKS_ALL);
 }
 
@@ -156,7 +159,8 @@ bool rule_has_room(const State *state, Id c, Id node)
     if (state->status[node] != NODE_OPEN || fleet_verdict(state->fleet, class->reach, node))
         return false;
     FOR_EACH (amount, request->amounts)
-        if (state_free_for(state, class, node, (Id)amount->resource) < amount->amount)
+        if (state_free_for(state, class, node, (Id)amount->resource) <
+            request_takes(request, amount, &state->fleet->nodes[node]))
             return false;
     int32_t devices = 0;
     FOR_EACH (free, state_devices(state, node))
@@ -172,6 +176,7 @@ const char *stop_name(const Fleet *fleet, Stop stop)
         [STOP_CORDON] = "cordon",
         [STOP_TAINT] = "taint",
         [STOP_NODE_AFFINITY] = "node_affinity",
+        [STOP_GANG] = "gang",
         [STOP_HOST_PORT] = "host_port",
         [STOP_MAX_PER_NODE] = "max_per_node",
         [STOP_ANTI_AFFINITY] = "pod_anti_affinity",

@@ -26,8 +26,8 @@ unsigned rule_verdict(const Eligibility *eligibility, const Node *node);
  * families. A spread is taken at today's minimum, which those copies may yet raise. */
 Room rule_room(const State *state, Id class, Id node, LinkFamily families);
 
-/* The same for a running workload, whose volumes may narrow its reach. It should be off its node:
- * a move evicts before it places. */
+/* The same for a running workload, whose volumes or gang may narrow its reach. It should be off its
+ * node: a move evicts before it places. */
 Room rule_room_for(const State *state, Id workload, Id node);
 
 static inline bool rule_admits(const State *state, Id workload, Id node)

@@ -193,3 +193,13 @@ Labels vocabulary_reduce(const Vocabulary *vocabulary, Pool *pool, Labels labels
         keep_if_read(vocabulary, pool, *label, kept);
     return labels_intern(pool, kept);
 }
+
+Labels labels_with(Pool *pool, Labels labels, Label label)
+{
+    g_autoptr(GArray) all = ARRAY_OF(Label);
+    APPEND(all, label);
+    FOR_EACH (other, labels)
+        if (strcmp(other->key, label.key) != 0)
+            APPEND(all, *other);
+    return labels_intern(pool, all);
+}

@@ -43,6 +43,9 @@ Requirement requirement_of_one(Pool *pool, const char *key, Operator op, const c
 /* The selector that matches nothing. */
 Selector selector_of_nothing(Pool *pool);
 
+/* In place of any other value of its key. */
+Labels labels_with(Pool *pool, Labels labels, Label label);
+
 const char *labels_find(Labels labels, const char *key);
 
 /* `name` is what NODE_NAME_KEY reads, or NULL. */

@@ -128,6 +128,14 @@ static void describe_spread(const Spread *spread, GString *out)
 
 void spec_describe_rules(const Spec *spec, GString *out)
 {
+    if (spec->gang.size)
+        text_join(out, "\n", "gangs of %d%s%s%s", spec->gang.size,
+                  spec->gang.apart ? ", each on its own node" : "",
+                  spec->gang.within ? ", within one " : "",
+                  spec->gang.within ? spec->gang.within : "");
+    if (spec->request.takes & (TAKES_EVERY_CPU | TAKES_ALL_MEMORY))
+        text_join(out, "\n", "takes all of a node's %s",
+                  spec->request.takes & TAKES_EVERY_CPU ? "CPUs" : "memory");
     FOR_EACH (affinity, spec->eligibility.affinities) {
         text_join(out, "\n", "needs nodes with ");
         affinity_describe(*affinity, out);

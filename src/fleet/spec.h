@@ -16,10 +16,19 @@ typedef struct {
 /* Sorted by resource, with no zeros. */
 typedef LIST_OF(Amount) Amounts;
 
+/* Ways in which what a request takes depends on its node, as a mask. */
+typedef enum {
+    TAKES_EVERY_CPU = 1,
+    TAKES_ALL_MEMORY = 2,
+    TAKES_MEMORY_BY_CPU = 4, /* more, in step with the CPUs that it gets */
+    TAKES_THREADS = 8, /* it shares cores with its gang, and so is not rounded to whole ones */
+} Takes;
+
 typedef struct {
     Amounts amounts;
     int32_t gpus;      /* devices, */
     int32_t gpu_share; /* and thousandths of each */
+    int64_t takes;
 } Request;
 
 /* Only taints that keep a workload off: NoSchedule and NoExecute. */
@@ -66,6 +75,16 @@ typedef struct {
 } Spread;
 typedef LIST_OF(Spread) Spreads;
 
+enum {
+    MOST_GANG = 100000
+};
+
+typedef struct {
+    const char *within; /* a node label that its members share, or NULL */
+    int32_t size;       /* 2 or more; 0 for no gang */
+    int32_t apart;      /* no two members share a node */
+} Gang;
+
 typedef struct {
     Request request;
     Eligibility eligibility;
@@ -73,6 +92,7 @@ typedef struct {
     Spreads spreads;
     Terms affinity, anti_affinity;
     int64_t max_per_node; /* 0 for no limit */
+    Gang gang;
 } Spec;
 
 #pragma GCC diagnostic pop

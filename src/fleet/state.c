@@ -146,10 +146,12 @@ static void book(State *state, Id w, int step)
 
     int64_t row = (int64_t)seat->node * fleet->resource_count;
     FOR_EACH (amount, class->spec->request.amounts) {
+        int64_t taken =
+            step * request_takes(&class->spec->request, amount, &fleet->nodes[seat->node]);
         if (class->role == ROLE_PLACEHOLDER)
-            state->placeheld[row + amount->resource] += step * amount->amount;
+            state->placeheld[row + amount->resource] += taken;
         else
-            state->free[row + amount->resource] -= step * amount->amount;
+            state->free[row + amount->resource] -= taken;
     }
     for (uint64_t rest = seat->devices; rest; rest &= rest - 1)
         state->device_free[state->first_device[seat->node] + (size_t)__builtin_ctzll(rest)] -=

@@ -83,7 +83,7 @@ static void put_cases(const fp_goodput *goodput, Report *report)
 
 void fp_goodput_report(fp_report **result, const fp_goodput *goodput)
 {
-    Report *report = *result = report_new();
+    Report *report = *result = report_new("goodput");
     put_cases(goodput, report);
     if (goodput->sweep.cases == 1)
         report_case(goodput->cases, report);

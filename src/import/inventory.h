@@ -36,6 +36,9 @@ bool inventory_read_nodes(Inventory *inventory, const char *path, fp_error *erro
 
 bool inventory_read_catalog(Inventory *inventory, const char *path, fp_error *error);
 
+bool inventory_read_labels(Inventory *inventory, const char *path, fp_error *error);
+Labels inventory_labels(const Sheet *sheet, const Row *row);
+
 Sheet inventory_sheet(const Inventory *inventory, SheetKind kind);
 
 /* These need every node to be in the draft. */

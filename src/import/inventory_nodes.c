@@ -27,7 +27,7 @@ static bool read_header(void *context, const Row *header, fp_error *error)
            fail(error, "the header has no resource, such as cpu, memory_gib or gpu");
 }
 
-static Labels read_labels(const Sheet *sheet, const Row *row)
+Labels inventory_labels(const Sheet *sheet, const Row *row)
 {
     Draft *draft = sheet->draft;
     g_autoptr(GArray) labels = ARRAY_OF(Label);
@@ -68,7 +68,7 @@ static bool read_node(const Reader *reader, const Row *row, Node *node, fp_error
     if (!limits_pods && reader->has_resources)
         APPEND(amounts, (Amount){RESOURCE_PODS, MOST_AMOUNT});
 
-    *node = (Node){.labels = read_labels(sheet, row), .price = NAN};
+    *node = (Node){.labels = inventory_labels(sheet, row), .price = NAN};
     const char *price = sheet_cell(sheet, row, FIELD_PRICE);
     if (*price && !parse_price(price, row->style, &node->price, error))
         return sheet_fail_in(sheet, FIELD_PRICE, error);

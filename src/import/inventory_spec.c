@@ -114,13 +114,29 @@ static Spreads read_spread(const Sheet *sheet, const Row *row)
     return (Spreads){POOL_VALUE(draft->pool, spread), 1};
 }
 
+static bool read_gang(const Sheet *sheet, const Row *row, Spec *spec, fp_error *error)
+{
+    const char *cell = sheet_cell(sheet, row, FIELD_GANG),
+               *within = sheet_cell(sheet, row, FIELD_WITHIN);
+    int64_t size = 1;
+    if (*cell && !parse_count(cell, row->style, MOST_GANG, &size, &(fp_error){0}))
+        warn(sheet->draft->fleet->warnings, cell,
+             "%s: a gang is a number of copies, up to %d; other values are not read", row->file,
+             MOST_GANG);
+    else if (*within && !*cell)
+        warn(sheet->draft->fleet->warnings, NULL, "%s: within does nothing without a gang",
+             row->file);
+    return draft_gang(sheet->draft, (Gang){*within ? within : NULL, (int32_t)size}, spec, error);
+}
+
 bool inventory_spec(Inventory *inventory, const Sheet *sheet, const Row *row, const Spec **spec,
                     fp_error *error)
 {
     Spec read = {.spreads = read_spread(sheet, row)};
     if (!read_request(sheet, row, &read.request, error) ||
         !read_eligibility(inventory, sheet, row, &read.eligibility, error) ||
-        !read_max_per_node(sheet, row, &read.max_per_node, error))
+        !read_max_per_node(sheet, row, &read.max_per_node, error) ||
+        !read_gang(sheet, row, &read, error))
         return false;
     *spec = POOL_VALUE(sheet->draft->pool, read);
     return true;

@@ -2,6 +2,7 @@
 #include "import/inventory.h"
 
 #include "base/text.h"
+#include "fleet/gang.h"
 
 #include <math.h>
 #include <string.h>
@@ -41,7 +42,7 @@ static bool read_header(void *context, const Row *header, fp_error *error)
         if (column->field == FIELD_OTHER && reader->asked)
             return fail(error,
                         "\"%s\" is not known; use cpu, memory, gpu, disk, res:NAME, name, "
-                        "count, requires, tolerates, spread or max_per_node",
+                        "count, requires, tolerates, spread, max_per_node, gang or within",
                         column->title);
         if (column->field == FIELD_OTHER && *column->title)
             warn(warnings, NULL, "%s: the column \"%s\" is not known, and is not read",
@@ -54,27 +55,6 @@ static bool read_header(void *context, const Row *header, fp_error *error)
                  header->file, column->title);
     }
     return true;
-}
-
-/* Such as "12cpu-16Gi-0.46gpu-T4+P100": one word, and exact. */
-static const char *name_of_shape(const Draft *draft, const Spec *spec)
-{
-    g_autoptr(GString) name = g_string_new(NULL);
-    Request request = spec->request;
-    request_describe(draft_resources(draft), &request, name);
-    int64_t memory = amounts_find(request.amounts, RESOURCE_MEMORY);
-    if (memory % (1 << 29) && !(memory % (1 << 20))) {
-        g_autofree char *exact = g_strdup_printf("%" G_GINT64_FORMAT "Mi", memory >> 20);
-        g_string_replace(name, format_amount(memory, DIMENSION_BYTES).text, exact, 1);
-    }
-    g_string_replace(name, ", ", "-", 0);
-    g_string_replace(name, " ", "", 0);
-    FOR_EACH (affinity, spec->eligibility.affinities)
-        FOR_EACH (requirement, affinity->items[0])
-            FOR_EACH (value, requirement->values)
-                if (requirement->op == OPERATOR_IN)
-                    text_join(name, value == requirement->values.items ? "-" : "+", "%s", *value);
-    return pool_text(draft->pool, name->str);
 }
 
 static Id find_class(const Inventory *inventory, gconstpointer key)
@@ -136,7 +116,7 @@ static bool class_of_row(const Reader *reader, const Row *row, Id *class, fp_err
 
     *class = reader->asked ? NO_ID : find_class(inventory, reader->by_shape ? (void *)spec : name);
     if (*class == NO_ID)
-        *class = add_class(reader, reader->by_shape ? name_of_shape(draft, spec) : name, spec);
+        *class = add_class(reader, reader->by_shape ? draft_name_shape(draft, spec) : name, spec);
     Class *known = draft_class(draft, *class);
     if (is_bare(known->spec))
         known->spec = spec;
@@ -195,7 +175,10 @@ static bool add_running(const Reader *reader, const Row *row, Id class, Run node
         return sheet_fail_in(&reader->sheet, FIELD_MOVABLE, error);
     Workload workload = {.class = class,
                          .node = nodes.count == 1 ? nodes.first : NO_ID,
-                         .hold = movable ? HOLD_NONE : HOLD_MARKED};
+                         .hold = !movable ? HOLD_MARKED
+                                 : draft_class(inventory->draft, class)->spec->gang.size
+                                     ? HOLD_GANG
+                                     : HOLD_NONE};
     if (!read_devices(reader, row, &workload, error))
         return sheet_fail_in(&reader->sheet, FIELD_DEVICES, error);
 
@@ -212,13 +195,15 @@ static bool add_running(const Reader *reader, const Row *row, Id class, Run node
     return true;
 }
 
-static void warn_of_row(const Sheet *sheet, const Row *row)
+/* A row with no count is one gang. */
+static int64_t in_whole_gangs(const Sheet *sheet, const Row *row, Id class, int64_t count)
 {
-    Warnings *warnings = sheet->draft->fleet->warnings;
-    if (!text_in(sheet_cell(sheet, row, FIELD_GANG), "1") &&
-        (*sheet_cell(sheet, row, FIELD_GANG) || *sheet_cell(sheet, row, FIELD_WITHIN)))
-        warn(warnings, NULL, "%s: gangs are not modelled; their copies count one by one",
-             row->file);
+    const Class *gang = draft_class(sheet->draft, class);
+    int64_t whole = gangs_of(gang, count) * gang_size(gang);
+    if (whole != count && *sheet_cell(sheet, row, FIELD_COUNT))
+        warn(sheet->draft->fleet->warnings, gang->name,
+             "a count is of copies, and was rounded up to whole gangs");
+    return whole;
 }
 
 static bool add_copies(const Reader *reader, const Row *row, Id class, int64_t count,
@@ -227,9 +212,11 @@ static bool add_copies(const Reader *reader, const Row *row, Id class, int64_t c
     const Sheet *sheet = &reader->sheet;
     Run nodes;
     Lifetime life;
-    if (!draft_count_workloads(sheet->draft, count, error) ||
-        !inventory_lifetime(reader->inventory, &reader->time_columns, row, &life, error) ||
+    if (!inventory_lifetime(reader->inventory, &reader->time_columns, row, &life, error) ||
         !find_nodes(reader->inventory, sheet_cell(sheet, row, FIELD_NODE), &nodes, error))
+        return false;
+    count = nodes.count ? count : in_whole_gangs(sheet, row, class, count);
+    if (!draft_count_workloads(sheet->draft, count, error))
         return false;
     const char *cost = sheet_cell(sheet, row, FIELD_MOVE_COST);
     if (*cost &&
@@ -254,7 +241,6 @@ static bool read_row(void *context, const Row *row, fp_error *error)
     const Sheet *sheet = &reader->sheet;
     if (!reader->asked && sheet_is_footer(sheet, row))
         return true;
-    warn_of_row(sheet, row);
 
     Id class = NO_ID;
     int64_t count = 0;
@@ -263,7 +249,7 @@ static bool read_row(void *context, const Row *row, fp_error *error)
         return false;
     if (!reader->is_mix)
         return add_copies(reader, row, class, count, error);
-    draft_class(sheet->draft, class)->expected += count;
+    draft_class(sheet->draft, class)->expected += in_whole_gangs(sheet, row, class, count);
     return true;
 }
 

@@ -23,6 +23,7 @@ Kube *kube_new(Draft *draft, int64_t expendable_below)
                    .expendable_below = expendable_below,
                    .pods = ARRAY_OF(Pod),
                    .budgets = ARRAY_OF(BudgetObject),
+                   .node_pools = ARRAY_OF(NodePool),
                    .facts = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                    .origins = g_hash_table_new(NULL, NULL),
                    .kindless = g_ptr_array_new_with_free_func(piece_free)};
@@ -33,6 +34,7 @@ void kube_free(Kube *kube)
 {
     g_array_unref(kube->pods);
     g_array_unref(kube->budgets);
+    g_array_unref(kube->node_pools);
     g_hash_table_unref(kube->facts);
     g_hash_table_unref(kube->origins);
     g_ptr_array_unref(kube->kindless);
@@ -106,6 +108,23 @@ static void read_priority_class(Kube *kube, Value object, Ref ref)
     facts->never_preempts = value_is(AT(object, "preemptionPolicy"), "Never");
 }
 
+/* A limit of 0 is kept, as the least amount. */
+static void read_node_pool(Kube *kube, Value object, Ref ref)
+{
+    g_autoptr(json_object) copy = json_object_new_object();
+    Value limits = AT(object, "spec", "limits");
+    FOR_EACH_VALUE (limit, value_members(limits))
+        if (!text_equal(limit.key, "nodes"))
+            json_object_object_add(copy, limit.key,
+                                   value_is(limit.value, "0") ? json_object_new_string("1m")
+                                                              : json_object_get(limit.value.json));
+    APPEND(kube->node_pools,
+           (NodePool){ref.name, kube_allocatable(kube, (Value){copy, object.reading}),
+                      kube_allocatable(kube, AT(object, "status", "resources")),
+                      value_integer(AT(limits, "nodes"), MOST_NODES)});
+    kube->draft->fleet->node_pools = POOL_LIST(NodePools, kube->pool, kube->node_pools);
+}
+
 static void read_failure(G_GNUC_UNUSED Kube *kube, Value object, G_GNUC_UNUSED Ref ref)
 {
     value_reject(object, "this is an error from the API server: %s",
@@ -136,7 +155,7 @@ static const KindReader READERS[] = {
     {"CSINode VolumeAttachment", false, NULL, "limits on attached volumes are not modelled"},
     {"ResourceClaim ResourceClaimTemplate ResourceSlice DeviceClass", false, NULL,
      "resource claims are not modelled"},
-    {"NodePool", false, NULL, "NodePool limits are not modelled"},
+    {"NodePool", false, read_node_pool, NULL},
     /* These have no bearing on where pods go. */
     {"Service ConfigMap Secret ServiceAccount Ingress Role RoleBinding ClusterRole "
      "ClusterRoleBinding NetworkPolicy Endpoints EndpointSlice Event",
@@ -280,15 +299,16 @@ static bool on_document(void *context, const Piece *document, fp_error *error)
     return read_object(context, document, kind, error);
 }
 
-bool kube_read(Kube *kube, const char *path, bool is_manifest, fp_error *error)
+bool kube_read(Kube *kube, Source *source, bool is_manifest, fp_error *error)
 {
     guint pods_before = kube->pods->len;
     kube->in_manifest = is_manifest;
-    if (!document_read(path, &(DocumentVisitor){"items", on_item, on_document, kube}, error))
+    if (!document_read_from(source, &(DocumentVisitor){"items", on_item, on_document, kube}, error))
         return false;
     for (guint i = pods_before; i < kube->pods->len; i++)
         if (g_array_index(kube->pods, Pod, i).kind == POD_ASKED)
             return true;
     return !is_manifest ||
-           fail(error, "%s: it holds no Pod, Deployment, StatefulSet, Job or CronJob", path);
+           fail(error, "%s: it holds no Pod, Deployment, StatefulSet, Job or CronJob",
+                source_name(source));
 }

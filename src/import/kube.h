@@ -65,7 +65,7 @@ typedef struct {
     Pool *pool;
     int64_t expendable_below;
     bool in_manifest;
-    GArray *pods, *budgets;
+    GArray *pods, *budgets, *node_pools;
     GHashTable *facts;   /* by interned Ref */
     GHashTable *origins; /* of the request, by Template */
     GPtrArray *kindless; /* items of a list that has not yet said what it holds */
@@ -77,7 +77,7 @@ void kube_free(Kube *kube);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Kube, kube_free)
 
 /* In a manifest, workloads are questions; in a dump they are facts. */
-bool kube_read(Kube *kube, const char *path, bool is_manifest, fp_error *error);
+bool kube_read(Kube *kube, Source *source, bool is_manifest, fp_error *error);
 
 /* Adds the classes and workloads to the draft, whose nodes must all be there. */
 void kube_finish(Kube *kube);

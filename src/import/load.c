@@ -1,15 +1,18 @@
 /* Every source into one fleet. */
 #include "import/inventory.h"
-#include "import/kube.h"
+#include "import/live.h"
 
 #include "base/text.h"
 
 static bool name_sources(const fp_load_options *options, Draft *draft, fp_error *error)
 {
     const char *const *const lists[] = {options->dumps,     options->nodes,    options->workloads,
-                                        options->manifests, options->catalogs, options->mixes};
+                                        options->manifests, options->catalogs, options->mixes,
+                                        options->labels,    options->scripts};
     g_autoptr(GString) names = g_string_new(NULL);
     int from_stdin = 0;
+    if (options->kube || options->slurm)
+        g_string_assign(names, "the cluster");
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         FOR_EACH_TEXT (path, lists[i]) {
             from_stdin += text_equal(*path, "-");
@@ -18,38 +21,86 @@ static bool name_sources(const fp_load_options *options, Draft *draft, fp_error 
     }
     draft->fleet->source = pool_text(draft->pool, names->str);
     if (!names->len)
-        return fail(error, "there is no input; give a Kubernetes dump, or CSV files of nodes and "
-                           "workloads");
+        return fail(error,
+                    "there is no input; give a dump of Kubernetes or Slurm, --kube, --slurm, or "
+                    "CSV files of nodes and workloads");
     return from_stdin < 2 || fail(error, "standard input (-) can be read only once");
+}
+
+typedef struct {
+    Kube *kube;
+    Slurm *slurm;
+    Inventory *inventory;
+} Importers;
+
+static bool read_dump(Importers importers, const char *path, bool is_manifest, fp_error *error)
+{
+    g_autoptr(Source) source = source_open(path, error);
+    Chunk start;
+    if (!source || !source_peek(source, &start, error))
+        return false;
+    return !is_manifest && looks_like_slurm(start)
+               ? slurm_read(importers.slurm, source, error)
+               : kube_read(importers.kube, source, is_manifest, error);
+}
+
+static bool read_nodes(const fp_load_options *options, Importers importers, fp_error *error)
+{
+    if ((options->kube &&
+         !live_read_kube(importers.kube, options->context, options->kubeconfig, error)) ||
+        (options->slurm && !live_read_slurm(importers.slurm, error)))
+        return false;
+    FOR_EACH_TEXT (path, options->dumps)
+        if (!read_dump(importers, *path, false, error))
+            return false;
+    FOR_EACH_TEXT (path, options->manifests)
+        if (!read_dump(importers, *path, true, error))
+            return false;
+    if (!slurm_add_nodes(importers.slurm, error))
+        return false;
+    FOR_EACH_TEXT (path, options->nodes)
+        if (!inventory_read_nodes(importers.inventory, *path, error))
+            return false;
+    FOR_EACH_TEXT (path, options->labels)
+        if (!inventory_read_labels(importers.inventory, *path, error))
+            return false;
+    FOR_EACH_TEXT (path, options->catalogs)
+        if (!inventory_read_catalog(importers.inventory, *path, error))
+            return false;
+    return true;
+}
+
+static bool read_work(const fp_load_options *options, Importers importers, fp_error *error)
+{
+    kube_finish(importers.kube);
+    if (!slurm_add_jobs(importers.slurm, options->movable_jobs, error))
+        return false;
+    /* First, so that what a scheduler expects does not depend on what then arrives. */
+    FOR_EACH_TEXT (path, options->mixes)
+        if (!inventory_read_mix(importers.inventory, *path, error))
+            return false;
+    FOR_EACH_TEXT (path, options->workloads)
+        if (!inventory_read_workloads(importers.inventory, *path, (fp_times)options->times, error))
+            return false;
+    FOR_EACH_TEXT (shape, options->shapes)
+        if (!(**shape == '-' ? slurm_ask(importers.slurm, *shape, error)
+                             : inventory_read_shape(importers.inventory, *shape, error)))
+            return false;
+    FOR_EACH_TEXT (words, options->jobs)
+        if (!slurm_ask(importers.slurm, *words, error))
+            return false;
+    FOR_EACH_TEXT (path, options->scripts)
+        if (!slurm_ask_script(importers.slurm, *path, error))
+            return false;
+    return true;
 }
 
 static bool read_sources(const fp_load_options *options, Inventory *inventory, fp_error *error)
 {
     g_autoptr(Kube) kube = kube_new(inventory->draft, options->expendable_below);
-    FOR_EACH_TEXT (path, options->dumps)
-        if (!kube_read(kube, *path, false, error))
-            return false;
-    FOR_EACH_TEXT (path, options->manifests)
-        if (!kube_read(kube, *path, true, error))
-            return false;
-    FOR_EACH_TEXT (path, options->nodes)
-        if (!inventory_read_nodes(inventory, *path, error))
-            return false;
-    FOR_EACH_TEXT (path, options->catalogs)
-        if (!inventory_read_catalog(inventory, *path, error))
-            return false;
-    kube_finish(kube);
-    /* First, so that what a scheduler expects does not depend on what then arrives. */
-    FOR_EACH_TEXT (path, options->mixes)
-        if (!inventory_read_mix(inventory, *path, error))
-            return false;
-    FOR_EACH_TEXT (path, options->workloads)
-        if (!inventory_read_workloads(inventory, *path, (fp_times)options->times, error))
-            return false;
-    FOR_EACH_TEXT (shape, options->shapes)
-        if (!inventory_read_shape(inventory, *shape, error))
-            return false;
-    return true;
+    g_autoptr(Slurm) slurm = slurm_new(inventory->draft);
+    Importers importers = {kube, slurm, inventory};
+    return read_nodes(options, importers, error) && read_work(options, importers, error);
 }
 
 static void warn_of_idle_prices(const Fleet *fleet)

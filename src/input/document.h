@@ -15,7 +15,8 @@ typedef struct {
 } Piece;
 
 typedef struct {
-    /* The key of a top-level object whose array is streamed. A top-level array always is. */
+    /* The key of a top-level object whose array is streamed; in JSON, it may be several, with
+     * spaces between. A top-level array always is. */
     const char *list_key;
     /* Gets each element, with the members of its document that came before the list. */
     bool (*item)(void *context, const Piece *item, json_object *document, fp_error *error);

@@ -148,7 +148,7 @@ static bool read_member(Stream *stream, json_object *document)
         return fail_syntax(stream, next, NULL);
 
     const char *name = json_object_get_string(key);
-    bool streamed = next == '[' && text_equal(name, stream->visitor->list_key);
+    bool streamed = next == '[' && text_in(name, stream->visitor->list_key);
     if (!(streamed ? read_entries(stream, ']', document, read_item) : read_value(stream, &value)))
         return false;
     json_object_object_add(document, name,

@@ -1,6 +1,7 @@
 #include "input/source.h"
 
 #include "base/text.h"
+#include "input/child.h"
 
 #include <errno.h>
 #include <string.h>
@@ -14,6 +15,7 @@ enum {
 
 struct Source {
     gzFile file;
+    Child *child; /* that writes it, or NULL */
     char *name;
     size_t lines_read;
     bool started, peeked;
@@ -21,6 +23,27 @@ struct Source {
     size_t carried; /* bytes behind the chunk: a character that the last read cut in two */
     char buffer[CHUNK_BYTES];
 };
+
+static Source *source_new(gzFile file, const char *name)
+{
+    Source *source = g_new0(Source, 1);
+    source->file = file;
+    source->name = g_strdup(name);
+    source->chunk.bytes = source->buffer;
+    return source;
+}
+
+Source *source_run(const char *const *argv, fp_error *error)
+{
+    int output = -1;
+    Child *child = child_start(argv, &output, error);
+    if (!child)
+        return NULL;
+    g_autofree char *command = g_strjoinv(" ", (char **)argv);
+    Source *source = source_new(gzdopen(output, "rb"), command);
+    source->child = child;
+    return source;
+}
 
 Source *source_open(const char *path, fp_error *error)
 {
@@ -30,16 +53,13 @@ Source *source_open(const char *path, fp_error *error)
         fail(error, "%s: cannot open it: %s", path, g_strerror(errno));
         return NULL;
     }
-    Source *source = g_new0(Source, 1);
-    source->file = file;
-    source->name = g_strdup(is_stdin ? "standard input" : path);
-    source->chunk.bytes = source->buffer;
-    return source;
+    return source_new(file, is_stdin ? "standard input" : path);
 }
 
 void source_close(Source *source)
 {
     gzclose(source->file);
+    g_clear_pointer(&source->child, child_free);
     g_free(source->name);
     g_free(source);
 }
@@ -72,6 +92,8 @@ static bool fill(Source *source, fp_error *error)
         return fail(error, "%s: the gzip data is damaged or cut short", source->name);
 
     size_t length = source->carried + (size_t)got;
+    if (source->child && length < CHUNK_BYTES && !child_finish(source->child, error))
+        return fail_at(error, "%s", source->name);
     const char *end = NULL;
     g_utf8_validate_len(buffer, length, &end);
     source->chunk = (Chunk){buffer, (size_t)(end - buffer)};
@@ -101,4 +123,26 @@ bool source_read(Source *source, Chunk *chunk, fp_error *error)
     bool ok = source_peek(source, chunk, error);
     source->peeked = false;
     return ok;
+}
+
+bool source_read_lines(Source *source, bool (*visit)(void *context, char *line, fp_error *error),
+                       void *context, fp_error *error)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (Chunk chunk; source_read(source, &chunk, error);) {
+        if (!chunk.length)
+            return !line->len || visit(context, line->str, error);
+        for (char *at = chunk.bytes, *end = at + chunk.length; at < end;) {
+            char *newline = memchr(at, '\n', (size_t)(end - at));
+            g_string_append_len(line, at, (newline ? newline : end) - at);
+            if (line->len > MOST_ITEM_BYTES)
+                return fail(error, "%s: a line is longer than the limit of %d MiB", source->name,
+                            MOST_ITEM_BYTES >> 20);
+            if (newline && !visit(context, line->str, error))
+                return false;
+            g_string_truncate(line, newline ? 0 : line->len);
+            at = newline ? newline + 1 : end;
+        }
+    }
+    return false;
 }

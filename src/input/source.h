@@ -18,6 +18,10 @@ typedef struct {
 
 /* "-" is standard input. */
 Source *source_open(const char *path, fp_error *error);
+
+/* The output of a program. If that fails, so does the read of its last chunk. */
+Source *source_run(const char *const *argv, fp_error *error);
+
 void source_close(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_close)
 
@@ -28,5 +32,9 @@ bool source_read(Source *source, Chunk *chunk, fp_error *error);
 
 /* The chunk that the next read will give. */
 bool source_peek(Source *source, Chunk *chunk, fp_error *error);
+
+/* Gives each line, without its newline, to a visitor that may change it. */
+bool source_read_lines(Source *source, bool (*visit)(void *context, char *line, fp_error *error),
+                       void *context, fp_error *error);
 
 size_t count_newlines(const char *bytes, size_t length);

@@ -89,11 +89,12 @@ static void block_free(gpointer data)
     g_free(block);
 }
 
-Report *report_new(void)
+Report *report_new(const char *topic)
 {
     Report *report = g_atomic_rc_box_new0(Report);
     report->blocks = g_ptr_array_new_with_free_func(block_free);
     report->pool = pool_new();
+    report->topic = topic;
     return report;
 }
 
@@ -150,6 +151,7 @@ Block *report_table(Report *report, const char *key, const char *title, Columns 
         column->key = pool_text(report->pool, columns.items[c].key);
         column->title = pool_text(report->pool, columns.items[c].title);
         column->type = columns.items[c].type;
+        column->help = columns.items[c].help;
     }
     Block *table = add_block(
         report, (Block){BLOCK_TABLE, key, g_strdup(title), POOL_LIST(Columns, report->pool, copy)});
@@ -194,6 +196,9 @@ static bool render(const Report *report, fp_format format, GString *out, fp_erro
         break;
     case FP_FORMAT_CSV:
         render_csv(report, out);
+        break;
+    case FP_FORMAT_PROM:
+        render_prom(report, out);
         break;
     default:
         return fail(error, "there is no format number %d", (int)format);

@@ -52,6 +52,7 @@ typedef struct {
     const char *key;
     const char *title;
     ColumnType type;
+    const char *help; /* static; makes it a metric, in a table that names its rows */
 } Column;
 
 typedef LIST_OF(Column) Columns;
@@ -74,15 +75,18 @@ typedef struct {
     Columns columns;
     GPtrArray *cells;  /* a field's one, or a table's row by row */
     size_t most_shown; /* rows that people see, or 0 for all */
+    /* For metrics, both static: what a row is, and the keys that tell the rows apart. */
+    const char *subject, *row_keys;
 } Block;
 
 struct fp_report {
+    const char *topic; /* static; the command */
     GPtrArray *blocks;
     Pool *pool;              /* of columns, with their keys and titles */
     const Block *main_table; /* the one that CSV prints */
 };
 
-Report *report_new(void);
+Report *report_new(const char *topic);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, fp_report_free)
 
 /* Another owner of a finished report, who frees it too. */
@@ -96,6 +100,13 @@ void report_warnings(Report *report, const GPtrArray *lines);
 
 /* A title of "" shows the table with no heading. The first with a key is the main table. */
 Block *report_table(Report *report, const char *key, const char *title, Columns columns);
+
+static inline Block *table_as_metrics(Block *table, const char *subject, const char *row_keys)
+{
+    table->subject = subject;
+    table->row_keys = row_keys;
+    return table;
+}
 
 /* Makes the table with this key the main one. */
 void report_print_as_csv(Report *report, const char *key);
@@ -127,4 +138,5 @@ char *cell_as_text(Cell cell, ColumnType type);
 void render_chart(const Block *chart, GString *out);
 void render_text(const Report *report, bool color, GString *out);
 void render_json(const Report *report, GString *out);
+void render_prom(const Report *report, GString *out);
 void render_csv(const Report *report, GString *out);

@@ -1,6 +1,7 @@
 #include "schedule/arrivals.h"
 
 #include "fleet/derive.h"
+#include "fleet/gang.h"
 
 #include <math.h>
 
@@ -65,7 +66,8 @@ static Urn urn_of(const Fleet *fleet)
     Urn urn = {NEW_ARRAY(int64_t, fleet->class_count), fleet->class_count};
     bool mix_is_given = fleet_has_mix(fleet);
     for (Id c = 0; c < urn.classes; c++)
-        urn.up_to[c] = (c ? urn.up_to[c - 1] : 0) + class_weight(&fleet->classes[c], mix_is_given);
+        urn.up_to[c] = (c ? urn.up_to[c - 1] : 0) +
+                       gangs_of(&fleet->classes[c], class_weight(&fleet->classes[c], mix_is_given));
     return urn;
 }
 
@@ -101,20 +103,24 @@ bool arrivals_to_fill(const Forecast *forecast, double fill, Random random, Arri
 
     g_autoptr(GArray) pending = ARRAY_OF(Id);
     FOR_EACH (submission, fleet->submissions)
-        for (Id i = 0; submission->running == NO_ID && i < submission->count; i++)
+        for (Id i = 0; submission->running == NO_ID &&
+                       i < gangs_of(&fleet->classes[submission->class], submission->count);
+             i++)
             APPEND(pending, (Id)(submission - fleet->submissions.items));
     random_shuffle(&random, (void *)pending->data, (Id)pending->len);
 
     g_autoptr(GArray) workloads = ARRAY_OF(Workload);
     Urn urn = urn_of(fleet);
-    for (Id i = 0; wanted > 0 && i <= MOST_WORKLOADS; i++) {
+    for (Id i = 0; wanted > 0 && workloads->len <= MOST_WORKLOADS; i++) {
         const Submission *submission =
             i < (Id)pending->len ? &fleet->submissions.items[g_array_index(pending, Id, i)] : NULL;
         Id class = submission ? submission->class : draw(urn, &random);
-        APPEND(workloads,
-               (Workload){submission ? submission->name : NULL, .class = class, .node = NO_ID});
-        APPEND(arrivals->events, (Event){0, fleet->workload_count + i});
-        wanted -= (double)amounts_find(fleet_request(fleet, class)->amounts, measure);
+        for (int64_t member = 0; member < gang_size(&fleet->classes[class]); member++) {
+            APPEND(arrivals->events, (Event){0, fleet->workload_count + (Id)workloads->len});
+            APPEND(workloads,
+                   (Workload){submission ? submission->name : NULL, .class = class, .node = NO_ID});
+            wanted -= (double)amounts_find(fleet_request(fleet, class)->amounts, measure);
+        }
     }
     g_free(urn.up_to);
     return derive(fleet, workloads, arrivals, error);

@@ -1,5 +1,8 @@
 #include "schedule/ranking.h"
 
+#include "base/text.h"
+#include "fleet/gang.h"
+
 #include <math.h>
 
 /* Whole numbers, so that rounding does not decide a tie. */
@@ -29,7 +32,8 @@ struct Ranking {
     Id latest, *earlier, *later;
     int64_t *changed_at, changes, pricings;
 
-    Ladder *ladders; /* by kind */
+    const char *domain; /* for the choice in progress */
+    Ladder *ladders;    /* by kind */
     size_t bytes;
 };
 
@@ -222,7 +226,10 @@ static Id best_admitting(const Ranking *ranking, const Ladder *ladder, Id worklo
     if (ladder->scores[winner] == NO_ROOM ||
         (best != NO_ID && better(ladder, best, winner) == best))
         return best;
-    if (rule_admits(ranking->state, workload, winner))
+    const Fleet *fleet = ranking->state->fleet;
+    if (rule_admits(ranking->state, workload, winner) &&
+        (!ranking->domain ||
+         text_equal(ranking->domain, gang_domain(fleet, fleet->workloads[workload].class, winner))))
         return winner;
     if (match >= (size_t)ranking->node_count)
         return best;
@@ -230,9 +237,10 @@ static Id best_admitting(const Ranking *ranking, const Ladder *ladder, Id worklo
     return best_admitting(ranking, ladder, workload, 2 * match + 1, best);
 }
 
-Choice ranking_choose(Ranking *ranking, Id workload)
+Choice ranking_choose(Ranking *ranking, Id workload, const char *domain)
 {
     const Policy *policy = ranking->policy;
+    ranking->domain = domain;
     ranking->pricings += policy->reprice && policy->reprice(ranking->own, ranking->state);
     Ladder *ladder = ladder_of(ranking, ranking->state->fleet->workloads[workload].class);
     catch_up(ranking, ladder, workload);

@@ -1,6 +1,7 @@
 #include "schedule/run.h"
 
 #include "capacity/place.h"
+#include "fleet/gang.h"
 
 #include <math.h>
 
@@ -54,13 +55,15 @@ static bool is_worth_searching(const Run *run, Id class)
     return true;
 }
 
-/* The search's moves are undone, and made again one at a time under the fit rule. The last is the
- * arrival's own. */
-static bool make_room(Run *run, Id workload, fp_error *error)
+/* The search's moves are undone, and made again one at a time under the fit rule. The arrival's own
+ * placement is among them. */
+static bool make_room(Run *run, Id first, Id count, fp_error *error)
 {
     const Contender *contender = run->contender;
     Mover *mover = run->mover;
-    g_autoptr(GArray) homeless = ids_copy((Ids){&workload, 1});
+    g_autoptr(GArray) homeless = ARRAY_OF(Id);
+    for (Id w = first; w < first + count; w++)
+        APPEND(homeless, w);
     mover->most_paid = MIN(contender->most_moves_each, contender->most_moves - run->record->moves);
     mover->work = (int64_t)(contender->effort * (WORK_PER_REFUSAL + 8.0 * run->fleet->node_count));
     Standing before = mover_standing(mover);
@@ -68,7 +71,7 @@ static bool make_room(Run *run, Id workload, fp_error *error)
     g_autoptr(GArray) moves = g_array_copy(mover->moves);
     mover_return(mover, before);
     if (homeless->len) {
-        run->failed_at[run->fleet->workloads[workload].class] = run->departures + 1;
+        run->failed_at[run->fleet->workloads[first].class] = run->departures + 1;
         return true;
     }
     FOR_EACH (move, VIEW(Moves, moves)) {
@@ -87,7 +90,10 @@ static Stop commonest_stop(const Run *run, Id workload)
     Id by_kind[STOP_AFFINITY + 1] = {0}, most = 0;
     Stop commonest = {STOP_NONE, NO_ID};
     for (Id n = 0; n < run->fleet->node_count; n++) {
-        Stop stop = rule_room_for(run->state, workload, n).stop;
+        Room room = rule_room_for(run->state, workload, n);
+        if (room.copies)
+            return (Stop){STOP_GANG, NO_ID};
+        Stop stop = room.stop;
         Id count =
             ++*(stop.kind == STOP_RESOURCE ? &by_resource[stop.detail] : &by_kind[stop.kind]);
         bool in_reach = stop.kind >= STOP_RESOURCE;
@@ -99,27 +105,48 @@ static Stop commonest_stop(const Run *run, Id workload)
     return commonest;
 }
 
-static bool arrive(Run *run, Id workload, fp_error *error)
+/* All of them, or none. */
+static bool place_members(Run *run, Id first, Id count)
 {
-    Id class = run->fleet->workloads[workload].class;
-    ClassRecord *tally = &run->record->classes[class];
-    Choice choice = ranking_choose(run->ranking, workload);
-    if (choice.node != NO_ID)
-        state_place(run->state, workload, choice.node, choice.devices);
-    else if (is_worth_searching(run, class) && !make_room(run, workload, error))
+    GangSite site = count > 1 ? gang_site(run->state, run->fleet->workloads[first].class)
+                              : (GangSite){NULL, true};
+    Id placed = 0;
+    for (; site.has_room && placed < count; placed++) {
+        Choice choice = ranking_choose(run->ranking, first + placed, site.domain);
+        if (choice.node == NO_ID)
+            break;
+        state_place(run->state, first + placed, choice.node, choice.devices);
+        ranking_touch(run->ranking, choice.node);
+    }
+    for (Id w = first; placed < count && w < first + placed; w++) {
+        ranking_touch(run->ranking, run->state->seats[w].node);
+        state_remove(run->state, w);
+    }
+    return placed == count;
+}
+
+/* A gang comes with its first member. */
+static bool arrive(Run *run, Id first, fp_error *error)
+{
+    const Workload *workload = &run->fleet->workloads[first];
+    if (workload->gang && workload->gang != first + 1)
+        return true;
+    Id count = (Id)gang_size(&run->fleet->classes[workload->class]);
+    if (!place_members(run, first, count) && is_worth_searching(run, workload->class) &&
+        !make_room(run, first, count, error))
         return false;
     state_forget(run->state);
-    note_step(run, workload, NO_ID);
 
-    tally->arrived++;
-    if (run->state->seats[workload].node != NO_ID) {
-        book(run, workload, 1);
-        run->record->placed++;
-        return true;
+    bool placed = run->state->seats[first].node != NO_ID;
+    for (Id w = first; w < first + count; w++) {
+        note_step(run, w, NO_ID);
+        book(run, w, placed);
     }
-    run->record->refused++;
-    if (!tally->refused++)
-        tally->stop = commonest_stop(run, workload);
+    ClassRecord *tally = &run->record->classes[workload->class];
+    tally->arrived++;
+    ++*(placed ? &run->record->placed : &run->record->refused);
+    if (!placed && !tally->refused++)
+        tally->stop = commonest_stop(run, first);
     return true;
 }
 

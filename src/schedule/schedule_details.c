@@ -187,6 +187,6 @@ void put_steps(const Schedule *schedule, bool shows_placements, Report *report)
 
 void fp_schedule_placements(fp_report **report, const fp_schedule *schedule)
 {
-    *report = report_new();
+    *report = report_new("schedule");
     put_placements(schedule, "placements", *report);
 }

@@ -4,6 +4,7 @@
 #include "base/statistics.h"
 #include "base/text.h"
 #include "capacity/prices.h"
+#include "capacity/scenario.h"
 
 #include <math.h>
 
@@ -86,10 +87,10 @@ static void put_policies(const Schedule *schedule, Report *report)
         {"migrates"},
         {NULL, "POLICY", COLUMN_NAME},
         {"placed", "PLACED", counts},
-        {"refused", "REFUSED", counts},
+        {"refused", "REFUSED", counts, "Arrivals that found no node."},
         {"allocated_at_full_demand"},
         {NULL, "AT 100%", COLUMN_FIGURE},
-        {"allocated"},
+        {"allocated", .help = "The share of the measured resource that is allocated."},
         {NULL, schedule->axis.timed ? "ON AVERAGE" : "ALLOCATED", COLUMN_FIGURE},
         {"allocated_margin"},
         {NULL, "+/-", COLUMN_FIGURE},
@@ -99,7 +100,8 @@ static void put_policies(const Schedule *schedule, Report *report)
         {"moves", "MOVES", counts},
         {"gain"},
         {NULL, "GAIN", COLUMN_FIGURE}};
-    Block *table = report_table(report, "policies", "", COLUMNS(columns));
+    Block *table = table_as_metrics(report_table(report, "policies", "", COLUMNS(columns)),
+                                    "policy", "policy migrates");
     for (Id c = 0; c < (Id)schedule->contenders->len; c++)
         put_policy(schedule, c, table, report->pool);
     put_policy(schedule, NO_ID, table, report->pool);
@@ -220,7 +222,7 @@ static void say_method(const Schedule *schedule, Report *report)
 
 void fp_schedule_report(fp_report **result, const fp_schedule *schedule)
 {
-    Report *report = *result = report_new();
+    Report *report = *result = report_new("schedule");
     const fp_schedule_options *options = &schedule->options;
     bool is_plain = options->fill == 0 && !schedule->axis.timed;
     bool is_alone = finalists(schedule, report->pool).count == 1;
@@ -235,6 +237,7 @@ void fp_schedule_report(fp_report **result, const fp_schedule *schedule)
     put_refusals(schedule, report);
     put_steps(schedule, is_plain && is_alone, report);
     say_method(schedule, report);
+    say_source(schedule->fleet, report);
     report_warnings(report, schedule->fleet->warning_lines);
     if (is_alone)
         report_say(report, BLOCK_NEXT, "to compare the policies, add --policy all");

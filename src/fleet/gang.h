@@ -1,0 +1,46 @@
+/* Gangs: copies that start together or not at all. Their members are workloads like any other, and
+ * the fit rule keeps each with those that are placed already. */
+#pragma once
+
+#include "fleet/state.h"
+
+/* The copies that start together: 1 for a class that is no gang. */
+static inline int64_t gang_size(const Class *class)
+{
+    return MAX(class->spec->gang.size, 1);
+}
+
+/* Copies as whole gangs, rounded up. */
+static inline int64_t gangs_of(const Class *class, int64_t copies)
+{
+    return (copies + gang_size(class) - 1) / gang_size(class);
+}
+
+/* The value of its `within` label on a node; "" for a gang that may lie anywhere. */
+const char *gang_domain(const Fleet *fleet, Id class, Id node);
+
+/* Whether the placed members of a workload's gang let it go on a node. */
+bool gang_allows(const State *state, Id workload, Id node);
+
+/* The members that have a node, of the gang of a workload that is in one. */
+Id gang_seated(const State *state, Id workload);
+
+static inline bool gang_is_whole(const State *state, Id workload)
+{
+    const Workload *member = &state->fleet->workloads[workload];
+    return gang_seated(state, workload) == gang_size(&state->fleet->classes[member->class]);
+}
+
+/* The whole gangs that so many copies on each node make. */
+int64_t gang_count(const Fleet *fleet, Id class, const int64_t *copies);
+
+typedef struct {
+    const char *domain; /* NULL if no node is in reach */
+    bool has_room;
+} GangSite;
+
+/* Where a gang should start: the fullest domain with room for all of it, or else the roomiest. */
+GangSite gang_site(const State *state, Id class);
+
+/* Ties each run of new workloads of a gang's class together. */
+void fleet_index_gangs(Fleet *fleet);

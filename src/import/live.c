@@ -1,0 +1,95 @@
+#include "import/live.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *what;
+    const char *loss; /* what is wrong without it; NULL for one that must be had */
+} Listing;
+
+static const Listing KINDS[] = {
+    {"nodes"},
+    {"pods"},
+    {"namespaces", "rules that select namespaces by label match none"},
+    {"daemonsets.apps", "what a new node must run is guessed from pods"},
+    {"deployments.apps", "need leaves out a rollout's surge"},
+    {"replicasets.apps", "a pod's owner is guessed from its name"},
+    {"jobs.batch", "each run of a CronJob is a class of its own"},
+    {"horizontalpodautoscalers.autoscaling", "need leaves out autoscaling"},
+    {"poddisruptionbudgets.policy", "moves may break a disruption budget"},
+    {"persistentvolumeclaims", "moves may part a pod from its volume"},
+    {"persistentvolumes", "moves may part a pod from its volume"},
+    {"priorityclasses.scheduling.k8s.io", "a what-if's priority class is not known"},
+    {"nodepools.karpenter.sh", "the room up to Karpenter's limits is not shown"},
+};
+
+static const Listing RECORDS[] = {
+    {"nodes"},
+    {"jobs"},
+    {"partitions", "partitions' defaults are not applied"},
+    {"reservations", "a reserved node is known only by its state"},
+    {"config", "the default memory of a job is not known"},
+    {"topology", ""},
+};
+
+/* Only a refusal, or a kind that is not there, lets an optional listing go. */
+static bool may_go_without(Warnings *warnings, const Listing *listing, const fp_error *error)
+{
+    g_autofree char *said = g_ascii_strdown(error->message, -1);
+    bool is_refused = strstr(said, "forbidden") || strstr(said, "permission denied");
+    if (listing->loss && *listing->loss && is_refused)
+        warn(warnings, NULL, "%s may not be listed, so %s", listing->what, listing->loss);
+    return listing->loss &&
+           (is_refused || !*listing->loss || strstr(said, "doesn't have a resource type"));
+}
+
+/* Leaves `source` NULL for a listing that may be gone without. */
+static bool open_listing(const char *const *argv, const Listing *listing, Warnings *warnings,
+                         Source **source, fp_error *error)
+{
+    Chunk start;
+    if (!(*source = source_run(argv, error)))
+        return false;
+    if (source_peek(*source, &start, error))
+        return true;
+    g_clear_pointer(source, source_close);
+    return may_go_without(warnings, listing, error);
+}
+
+bool live_read_kube(Kube *kube, const char *context, const char *kubeconfig, fp_error *error)
+{
+    g_autofree char *context_flag = context ? g_strconcat("--context=", context, NULL) : NULL;
+    g_autofree char *config_flag =
+        kubeconfig ? g_strconcat("--kubeconfig=", kubeconfig, NULL) : NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(KINDS); i++) {
+        const char *argv[] = {"kubectl",
+                              "get",
+                              KINDS[i].what,
+                              "-A",
+                              "-o",
+                              "json",
+                              context ? context_flag : config_flag,
+                              context ? config_flag : NULL,
+                              NULL};
+        g_autoptr(Source) source = NULL;
+        if (!open_listing(argv, &KINDS[i], kube->draft->fleet->warnings, &source, error) ||
+            (source && !kube_read(kube, source, false, error)))
+            return false;
+    }
+    kube->saw_pods = true;
+    return true;
+}
+
+bool live_read_slurm(Slurm *slurm, fp_error *error)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(RECORDS); i++) {
+        const char *argv[] = {"scontrol", "--all", "-d", "show", RECORDS[i].what, NULL};
+        g_autoptr(Source) source = NULL;
+        if (!open_listing(argv, &RECORDS[i], slurm->draft->fleet->warnings, &source, error) ||
+            (source && !slurm_read(slurm, source, error)))
+            return false;
+    }
+    return true;
+}

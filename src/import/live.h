@@ -1,0 +1,9 @@
+/* Asking a cluster through its own program, which only ever lists. */
+#pragma once
+
+#include "import/kube.h"
+#include "import/slurm.h"
+
+/* `context` and `kubeconfig` may be NULL. */
+bool live_read_kube(Kube *kube, const char *context, const char *kubeconfig, fp_error *error);
+bool live_read_slurm(Slurm *slurm, fp_error *error);

@@ -1,0 +1,222 @@
+/* From the options of a job that is yet to start to its spec: how many nodes, and what on each. */
+#include "base/text.h"
+#include "import/slurm.h"
+
+#include <string.h>
+
+static const SlurmRecord *partition_named(const Slurm *slurm, const char *name)
+{
+    FOR_EACH (partition, slurm_records(slurm, RECORD_PARTITION))
+        if (name ? text_equal(partition->at[KEY_NAME], name)
+                 : text_equal(partition->at[KEY_DEFAULT], "YES"))
+            return partition;
+    return NULL;
+}
+
+const SlurmRecord *slurm_partition_of(const Slurm *slurm, const SlurmRecord *job)
+{
+    const char *list = job->at[KEY_PARTITIONS];
+    g_autofree char *first = list ? g_strndup(list, strcspn(list, ",")) : NULL;
+    return partition_named(slurm, first);
+}
+
+/* A job in a partition that never shares says NO as well, so only EXCLUSIVE is taken from that. */
+bool slurm_is_exclusive(const Slurm *slurm, const SlurmRecord *job)
+{
+    const SlurmRecord *partition = slurm_partition_of(slurm, job);
+    return text_equal(job->at[KEY_SHARING], "NO") ||
+           (partition && text_equal(partition->at[KEY_SHARING], "EXCLUSIVE"));
+}
+
+static NodeAffinity one_of(Pool *pool, const char *key, Operator op, const GPtrArray *values)
+{
+    g_autoptr(GArray) texts = ARRAY_OF(const char *);
+    for (guint i = 0; i < values->len; i++)
+        APPEND(texts, pool_text(pool, values->pdata[i]));
+    Requirement requirement = {pool_text(pool, key), texts_intern(pool, texts), op};
+    return affinity_of(pool, (Selector){POOL_VALUE(pool, requirement), 1});
+}
+
+void slurm_job_rules(Parse *parse, const SlurmRecord *job, Spec *spec)
+{
+    Pool *pool = parse->slurm->draft->pool;
+    const char *const *at = job->at;
+    g_autoptr(GArray) affinities = ARRAY_OF(NodeAffinity);
+    if (at[KEY_PARTITIONS]) {
+        g_autoptr(GString) any = g_string_new(at[KEY_PARTITIONS]);
+        g_string_replace(any, ",", "|partition/", 0);
+        APPEND(affinities, slurm_constraint(parse, g_string_prepend(any, "partition/")->str));
+    }
+    if (at[KEY_FEATURES])
+        APPEND(affinities, slurm_constraint(parse, at[KEY_FEATURES]));
+    g_autoptr(GPtrArray) wanted = slurm_hosts(parse, at[KEY_WANTED_NODES]);
+    g_autoptr(GPtrArray) shunned = slurm_hosts(parse, at[KEY_SHUNNED_NODES]);
+    if (wanted->len && wanted->len >= slurm_count(parse, at[KEY_NODE_COUNT]))
+        APPEND(affinities, one_of(pool, NODE_NAME_KEY, OPERATOR_IN, wanted));
+    else if (wanted->len)
+        warn(parse->slurm->draft->fleet->warnings, at[KEY_NAME],
+             "a list of only some of a job's nodes is not modelled");
+    if (shunned->len)
+        APPEND(affinities, one_of(pool, NODE_NAME_KEY, OPERATOR_NOT_IN, shunned));
+    if (at[KEY_RESERVATION]) {
+        g_autoptr(GPtrArray) name = g_ptr_array_new();
+        g_ptr_array_add(name, (gpointer)at[KEY_RESERVATION]);
+        APPEND(affinities, one_of(pool, "reservation", OPERATOR_IN, name));
+        Toleration any = {pool_text(pool, RESERVATION_TAINT)};
+        spec->eligibility.tolerations = (Tolerations){POOL_VALUE(pool, any), 1};
+    }
+    spec->eligibility.affinities = POOL_LIST(NodeAffinities, pool, affinities);
+}
+
+static int64_t divided_up(int64_t amount, int64_t parts)
+{
+    return (amount + parts - 1) / parts;
+}
+
+/* The figure at the end of "gres:gpu:4" or "gpu=4", or the whole. */
+static const char *figure_of(const char *text)
+{
+    for (const char *mark = NULL; text && (mark = strpbrk(text, ":="));)
+        text = mark + 1;
+    return text;
+}
+
+typedef struct {
+    int64_t members, tasks; /* tasks for each member */
+    bool is_by_task;        /* its members are tasks, which may share nodes */
+} Shape;
+
+/* Where the nodes are left open, tasks lie anywhere; unless it asks for something by the node, when
+ * it gets the fewest nodes that could do. Tasks are spread evenly, though Slurm need not. */
+static Shape shape_of(Parse *parse, const SlurmRecord *job, int64_t cpus_per_task, int64_t gpus)
+{
+    const Slurm *slurm = parse->slurm;
+    const char *const *at = job->at;
+    int64_t tasks = slurm_count(parse, at[KEY_TASKS]),
+            each = slurm_count(parse, at[KEY_TASKS_PER_NODE]);
+    int64_t nodes = at[KEY_NODE_COUNT] && strchr(at[KEY_NODE_COUNT], '-')
+                        ? slurm_count(parse, at[KEY_NODE_COUNT])
+                        : 0;
+    g_autoptr(GPtrArray) wanted = slurm_hosts(parse, at[KEY_WANTED_NODES]);
+    nodes = nodes ? nodes : each ? divided_up(MAX(tasks, 1), each) : wanted->len;
+    bool by_node = at[KEY_GRES] || at[KEY_GRES_PER_JOB] || at[KEY_MEMORY_PER_NODE] ||
+                   slurm_is_exclusive(slurm, job);
+    if (!nodes && tasks > 1 && !by_node)
+        return (Shape){tasks, 1, true};
+    if (!nodes)
+        nodes = MAX(MAX(1, divided_up(gpus, MAX(slurm->most_gpus, 1))),
+                    divided_up(tasks, MAX(slurm->most_cpus / cpus_per_task, 1)));
+    return (Shape){nodes, tasks ? divided_up(tasks, nodes) : MAX(each, 1)};
+}
+
+/* The job's own value, or else a default for GPUs from its partition or the cluster. */
+static const char *per_gpu(Slurm *slurm, const SlurmRecord *source, SlurmKey key)
+{
+    if (source->at[key])
+        return figure_of(source->at[key]);
+    return slurm_entry(slurm, source->at[KEY_JOB_DEFAULTS],
+                       key == KEY_CPUS_PER_GPU ? "DefCpuPerGPU" : "DefMemPerGPU");
+}
+
+static int64_t times(Parse *parse, int64_t a, int64_t b)
+{
+    if ((Wide)a * b <= MOST_AMOUNT / 1024)
+        return a * b;
+    parse_reject(parse, "that job is too large");
+    return 0;
+}
+
+static bool ask_memory(Parse *parse, const SlurmRecord *source, bool is_default, Bag *bag,
+                       Request *request)
+{
+    const char *each_gpu =
+        bag->of[RESOURCE_GPU] ? per_gpu(parse->slurm, source, KEY_MEMORY_PER_GPU) : NULL;
+    const char *each_node = source->at[KEY_MEMORY_PER_NODE],
+               *each_cpu = source->at[KEY_MEMORY_PER_CPU];
+    int64_t *memory = &bag->of[RESOURCE_MEMORY];
+    if (each_node && !(is_default && each_gpu)) {
+        *memory = slurm_memory(parse, each_node);
+        request->takes |= *memory ? 0 : TAKES_ALL_MEMORY;
+        *memory = MAX(*memory, MIB);
+    } else if (each_gpu) {
+        *memory = times(parse, slurm_memory(parse, each_gpu), bag->of[RESOURCE_GPU] / MILLI);
+    } else if (each_cpu) {
+        *memory = times(parse, slurm_memory(parse, each_cpu), bag->of[RESOURCE_CPU] / MILLI);
+        bool may_grow = request->takes & TAKES_EVERY_CPU ||
+                        (!(request->takes & TAKES_THREADS) &&
+                         bag->of[RESOURCE_CPU] % MAX(parse->slurm->most_grain, 1));
+        request->takes |= may_grow ? TAKES_MEMORY_BY_CPU : 0;
+    }
+    return each_node || each_gpu || each_cpu;
+}
+
+/* Where the job says nothing: its partition's defaults, and then the cluster's. */
+static void ask_cpus_and_memory(Parse *parse, const SlurmRecord *job, Bag *bag, Request *request)
+{
+    Slurm *slurm = parse->slurm;
+    const SlurmRecord *sources[] = {job, slurm_partition_of(slurm, job),
+                                    slurm_records(slurm, RECORD_CONFIG).items};
+    for (size_t i = 0; i < G_N_ELEMENTS(sources) && !(i && job->at[KEY_CPUS_PER_TASK]); i++) {
+        const char *each = sources[i] ? per_gpu(slurm, sources[i], KEY_CPUS_PER_GPU) : NULL;
+        if (each) {
+            bag->of[RESOURCE_CPU] =
+                MAX(bag->of[RESOURCE_CPU],
+                    times(parse, slurm_count(parse, each), bag->of[RESOURCE_GPU]));
+            break;
+        }
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(sources); i++)
+        if (sources[i] && ask_memory(parse, sources[i], i > 0, bag, request))
+            return;
+    if (slurm->given[RECORD_CONFIG] &&
+        strstr(sources[2]->at[KEY_SELECT] ? sources[2]->at[KEY_SELECT] : "", "MEMORY")) {
+        bag->of[RESOURCE_MEMORY] = MIB;
+        request->takes |= TAKES_ALL_MEMORY;
+    } else {
+        warn(slurm->draft->fleet->warnings, NULL,
+             "a job with no --mem takes none here; add it, or for the default give scontrol show "
+             "partitions and scontrol show config");
+    }
+}
+
+Spec slurm_job_spec(Parse *parse, const SlurmRecord *job)
+{
+    Slurm *slurm = parse->slurm;
+    const char *const *at = job->at;
+    Bag each = {0}, whole = {0};
+    slurm_add_gres(parse, at[KEY_GRES_PER_JOB], 1, &whole);
+    int64_t cpus_per_task = slurm_count(parse, at[KEY_CPUS_PER_TASK]);
+    cpus_per_task = MAX(cpus_per_task, 1);
+    Shape shape = shape_of(parse, job, cpus_per_task, whole.of[RESOURCE_GPU] / MILLI);
+    slurm_add_gres(parse, at[KEY_GRES], 1, &each);
+    slurm_add_gres(parse, at[KEY_GRES_PER_TASK], shape.tasks, &each);
+    for (Id r = 0; r < MOST_RESOURCES; r++)
+        each.of[r] = MAX(each.of[r], MILLI * divided_up(whole.of[r] / MILLI, shape.members));
+    int64_t cpus = times(parse, shape.tasks, cpus_per_task),
+            least = slurm_count(parse, at[KEY_CPUS_PER_NODE]);
+    each.of[RESOURCE_CPU] = MILLI * MAX(cpus, least);
+
+    Spec spec = {.request.takes = slurm_is_exclusive(slurm, job) ? TAKES_EVERY_CPU
+                                  : shape.is_by_task && slurm->most_grain && cpus == 1
+                                      ? TAKES_THREADS
+                                      : 0};
+    ask_cpus_and_memory(parse, job, &each, &spec.request);
+    slurm_job_rules(parse, job, &spec);
+    const SlurmRecord *partition = slurm_partition_of(slurm, job);
+    int64_t most_nodes =
+        partition && at[KEY_PARTITIONS] ? slurm_count(parse, partition->at[KEY_MOST_NODES]) : 0;
+    if (most_nodes && !shape.is_by_task && shape.members > most_nodes)
+        warn(slurm->draft->fleet->warnings, partition->at[KEY_NAME],
+             "a job has more nodes than its partition allows, and would not start");
+    const char *within = at[KEY_WITHIN]                              ? at[KEY_WITHIN]
+                         : most_nodes == 1 && shape.is_by_task       ? NODE_NAME_KEY
+                         : slurm_count(parse, at[KEY_SWITCHES]) == 1 ? "switch"
+                                                                     : NULL;
+    g_autoptr(GArray) amounts = bag_amounts(&each);
+    parse->failed =
+        parse->failed || !draft_request(slurm->draft, amounts, &spec.request, parse->error) ||
+        !draft_gang(slurm->draft,
+                    (Gang){within, (int32_t)MIN(shape.members, INT32_MAX), !shape.is_by_task},
+                    &spec, parse->error);
+    return spec;
+}
