@@ -4,7 +4,7 @@ BUILD ?= build
 JOBS ?= $(shell nproc 2>/dev/null || echo 2)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test test-sanitized lint format bench clean
+.PHONY: all demo test test-sanitized oracle lint format bench clean
 
 all:
 	@cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
@@ -23,6 +23,11 @@ test:
 
 test-sanitized:
 	@$(MAKE) test BUILD=build-sanitized CMAKE_FLAGS=-DFLEETPLAN_SANITIZE=ON
+
+oracle:
+	@scripts/install-packages build test oracle
+	@$(MAKE) all
+	scripts/oracle $(BUILD)
 
 lint:
 	@scripts/install-packages build test lint

@@ -9,9 +9,10 @@ typedef struct fp_fleet fp_fleet;
 
 /* Which times of workloads are read, for a scheduler to replay. */
 typedef enum {
-    FP_TIMES_NONE,
-    FP_TIMES_PLAIN, /* start, and end or duration */
-    FP_TIMES_ANY,   /* also a trace's creation_time and deletion_time */
+    FP_TIMES_NONE,    /* with a warning if there are any */
+    FP_TIMES_PLAIN,   /* start, and end or duration */
+    FP_TIMES_ANY,     /* also a trace's creation_time and deletion_time */
+    FP_TIMES_SKIPPED, /* none, and no warning */
 } fp_times;
 
 /* Each list ends with NULL, or is NULL. A file may be gzipped; "-" is standard input. */

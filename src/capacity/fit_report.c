@@ -334,7 +334,8 @@ void fp_fit_report(fp_report **result, const fp_fit *fit)
         fit_say_scenario(fit, report);
     } else {
         say_answer(fit, worst, report);
-        say_if_oversubscribed(fit, report);
+        if (!fit->fleet->from_slurm)
+            say_if_oversubscribed(fit, report);
     }
     show_listing(fit, LISTING_RANKED, fit->scenario ? "The room that is left then:" : "", report);
     show_listing(fit, LISTING_OWN_RULE, "Held only by their own rule, such as one a node:", report);

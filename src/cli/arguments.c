@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "base/units.h"
 
+#include <glib/gstdio.h>
+
 typedef struct {
     const Flag *flag, *list;
     gboolean is_set;
@@ -152,4 +154,34 @@ bool argument_duration(const Arguments *arguments, const char *name, double *sec
 {
     const char *text = argument_text(arguments, name);
     return !text || parse_duration(text, seconds, error) || fail_at(error, "--%s", name);
+}
+
+static int times_named(const char *const *paths, const GStatBuf *file)
+{
+    int times = 0;
+    GStatBuf other;
+    FOR_EACH_TEXT (path, paths)
+        times +=
+            !g_stat(*path, &other) && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+    return times;
+}
+
+bool arguments_check_outputs(const Arguments *arguments, fp_error *error)
+{
+    FOR_EACH_TEXT (name, ((const char *const[]){"write", "placements", "write-nodes", NULL})) {
+        const char *path = argument_text(arguments, *name);
+        GStatBuf file;
+        if (!path || g_stat(path, &file) != 0)
+            continue;
+        int times = times_named(arguments_operands(arguments), &file);
+        for (guint i = 0; i < arguments->given->len; i++) {
+            const Given *given = arguments->given->pdata[i];
+            if (text_in(given->flag->value, "FILE WIRING"))
+                times += times_named((const char *const *)given->values, &file);
+        }
+        if (times > 1)
+            return fail(error, "--%s: %s is also given for something else, and would be lost",
+                        *name, path);
+    }
+    return true;
 }

@@ -46,6 +46,9 @@ Arguments *arguments_parse(const Command *command, char **argv, fp_error *error)
 void arguments_free(Arguments *arguments);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Arguments, arguments_free)
 
+/* Fails if a file that is to be written is named twice, as when it is also an input. */
+bool arguments_check_outputs(const Arguments *arguments, fp_error *error);
+
 const Command *arguments_command(const Arguments *arguments);
 
 /* "name=value" for each flag that was given, but for those of some lists. A switch says yes. */

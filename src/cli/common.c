@@ -95,7 +95,9 @@ bool cli_format(const Arguments *arguments, fp_format *format, fp_error *error)
 
 bool cli_save_csv(fp_report *report, const char *path, fp_error *error)
 {
-    bool saved = fp_report_save(report, FP_FORMAT_CSV, path, error);
+    bool saved = text_equal(path, "-")
+                     ? fail(error, "standard output has the report; name a file in place of -")
+                     : fp_report_save(report, FP_FORMAT_CSV, path, error);
     fp_report_free(report);
     return saved;
 }

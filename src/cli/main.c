@@ -53,7 +53,8 @@ static bool run(const char *group, char **argv, ExitStatus *status, fp_error *er
     g_autoptr(Arguments) arguments = arguments_parse(command, argv, error);
     fp_format format = FP_FORMAT_TABLE;
     fp_report *report = NULL;
-    bool ok = arguments && cli_format(arguments, &format, error) &&
+    bool ok = arguments && arguments_check_outputs(arguments, error) &&
+              cli_format(arguments, &format, error) &&
               command->run(arguments, &report, status, error) &&
               deliver(report, format, argument_text(arguments, "write"), error);
     fp_report_free(report);

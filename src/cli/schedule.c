@@ -35,7 +35,7 @@ static bool read_options(const Arguments *arguments, fp_schedule_options *option
     options->progress = cli_progress();
     bool untimed = argument_switch(arguments, "untimed") || argument_text(arguments, "fill");
     bool timed = argument_switch(arguments, "timed");
-    *times = untimed ? FP_TIMES_NONE : timed ? FP_TIMES_ANY : FP_TIMES_PLAIN;
+    *times = untimed ? FP_TIMES_SKIPPED : timed ? FP_TIMES_ANY : FP_TIMES_PLAIN;
     if (timed && untimed)
         return fail(error, "--timed goes with neither --untimed nor --fill");
     if (!options->migrates &&
@@ -49,9 +49,16 @@ static bool read_options(const Arguments *arguments, fp_schedule_options *option
            cli_search(arguments, &options->effort, &options->seed, &options->threads, error);
 }
 
-static bool save_placements(const fp_schedule *schedule, const char *path, fp_error *error)
+static bool save_placements(const fp_schedule *schedule, const fp_schedule_options *options,
+                            const char *path, fp_error *error)
 {
     fp_report *placements = NULL;
+    const fp_policy_figures *first = fp_schedule_policy(schedule, 0),
+                            *other = fp_schedule_policy(schedule, 1 + (size_t)options->migrates);
+    g_autofree char *which =
+        g_strdup_printf("the placements are those of %s's first run", first->policy);
+    if (other || options->runs > 1)
+        cli_warn(which);
     fp_schedule_placements(&placements, schedule);
     return cli_save_csv(placements, path, error);
 }
@@ -67,7 +74,7 @@ static bool run(const Arguments *arguments, fp_report **report, G_GNUC_UNUSED Ex
     bool ok = read_options(arguments, &options, &times, error) &&
               cli_load_fleet(arguments, times, &fleet, error) &&
               fp_schedule_run(&schedule, fleet, &options, error) &&
-              (!path || save_placements(schedule, path, error));
+              (!path || save_placements(schedule, &options, path, error));
     if (ok)
         fp_schedule_report(report, schedule);
     fp_schedule_free(schedule);

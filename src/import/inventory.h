@@ -50,7 +50,7 @@ bool inventory_read_shape(Inventory *inventory, const char *shape, fp_error *err
 /* The columns of times in a table of workloads. */
 typedef struct {
     LifetimeFields fields; /* those that are read */
-    bool are_read;
+    bool are_read, are_skipped;
     Ids all;
 } TimeColumns;
 

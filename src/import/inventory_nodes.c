@@ -48,6 +48,12 @@ Labels inventory_labels(const Sheet *sheet, const Row *row)
                  "%s: \"%s\" is read as a label; name it cpu, memory_gib, gpu, disk_gb or res:NAME "
                  "if it is a resource, or label:%s if not",
                  row->file, column->title, column->label);
+        bool is_set = false;
+        if (text_in(column->label, "unschedulable cordoned drained down") &&
+            parse_flag(cell, &is_set, &(fp_error){0}) && is_set)
+            warn(draft->fleet->warnings, NULL,
+                 "%s: \"%s\" is only a label; to keep work off a node, give it a taint", row->file,
+                 column->title);
         const char *known = spelled_value(draft->fleet->spellings, column->label, cell);
         APPEND(labels, (Label){column->label, known ? known : pool_text(draft->pool, cell)});
     }

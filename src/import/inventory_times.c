@@ -7,15 +7,17 @@ enum {
     START,
     END,
     LENGTH,
+    SUBMITTED,
     CREATED,
     DELETED,
     TIME_FIELDS
 };
 
 static const FieldKind KINDS[TIME_FIELDS] = {
-    [START] = {"start starttime begin arrival arrivaltime", HOLDS_TIME},
-    [END] = {"end endtime departure", HOLDS_TIME},
-    [LENGTH] = {"duration lifetime", HOLDS_TIME},
+    [START] = {"start starttime started startedat begin arrival arrivaltime", HOLDS_TIME},
+    [END] = {"end endtime ended endedat finish finishtime finishedat departure", HOLDS_TIME},
+    [LENGTH] = {"duration lifetime runtime elapsed", HOLDS_TIME},
+    [SUBMITTED] = {"submit submittime submittedat", HOLDS_TIME},
     [CREATED] = {"creationtime", HOLDS_TIME},
     [DELETED] = {"deletiontime", HOLDS_TIME},
 };
@@ -34,18 +36,21 @@ bool inventory_find_times(Inventory *inventory, const Row *header, fp_times time
             APPEND(all, c);
     *columns = (TimeColumns){.all = POOL_LIST(Ids, inventory->draft->pool, all)};
     Field found[TIME_FIELDS];
-    if (times == FP_TIMES_NONE)
+    columns->are_skipped = times == FP_TIMES_SKIPPED;
+    if (times == FP_TIMES_NONE || times == FP_TIMES_SKIPPED)
         return true;
     if (!fields_find(FIELD_KINDS(KINDS), header, found, error))
         return false;
-    columns->fields = (LifetimeFields){found[START], found[END], found[LENGTH]};
-    columns->are_read = field_exists(found[START]) || field_exists(found[END]);
+    Field start = found[field_exists(found[START]) ? START : SUBMITTED];
+    columns->fields = (LifetimeFields){start, found[END], found[LENGTH]};
+    columns->are_read = field_exists(start) || field_exists(found[END]);
     if (!columns->are_read && times == FP_TIMES_ANY && field_exists(found[CREATED])) {
         columns->fields.start = (Field){found[CREATED].column, MAX(found[CREATED].seconds, 1)};
         columns->fields.end = (Field){found[DELETED].column, MAX(found[DELETED].seconds, 1)};
         columns->are_read = true;
     }
-    return true;
+    return columns->are_read || times != FP_TIMES_ANY ||
+           fail(error, "--timed needs a column of times, such as start_s");
 }
 
 bool inventory_lifetime(Inventory *inventory, const TimeColumns *columns, const Row *row,
@@ -56,18 +61,17 @@ bool inventory_lifetime(Inventory *inventory, const TimeColumns *columns, const 
     *lifetime = (Lifetime){-INFINITY, INFINITY};
     if (!columns->are_read) {
         FOR_EACH (column, columns->all)
-            if (!says_nothing(row->cells[*column]))
+            if (!columns->are_skipped && !says_nothing(row->cells[*column]))
                 warn(fleet->warnings, NULL,
                      "%s: start and end times are not used; every row counts at once", row->file);
         return true;
     }
-    /* Only their order decides a replay, so a wrong guess at the unit misplaces nothing. */
+    /* Where no time has a unit, only their order decides a replay, and any unit will do. */
     clock->accepts_bare = true;
     if (!lifetime_read(clock, columns->fields, row, lifetime, error))
         return false;
     if (clock->saw_bare)
         warn(fleet->warnings, NULL, "times with no unit are taken as seconds");
-    clock->saw_bare = false;
     fleet->timed = clock->started;
     fleet->dated = clock->dated;
     return true;

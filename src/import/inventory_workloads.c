@@ -44,6 +44,13 @@ static bool read_header(void *context, const Row *header, fp_error *error)
                         "\"%s\" is not known; use cpu, memory, gpu, disk, res:NAME, name, "
                         "count, requires, tolerates, spread, max_per_node, gang or within",
                         column->title);
+        g_autofree char *word = text_squash(column->title);
+        if (reader->is_mix && !has(sheet, FIELD_COUNT) &&
+            text_in(word, "weight share probability percent frequency"))
+            return fail(
+                error,
+                "a mix is weighed by a column named count, in whole numbers, and not by \"%s\"",
+                column->title);
         if (column->field == FIELD_OTHER && *column->title)
             warn(warnings, NULL, "%s: the column \"%s\" is not known, and is not read",
                  header->file, column->title);
@@ -215,6 +222,9 @@ static bool add_copies(const Reader *reader, const Row *row, Id class, int64_t c
     if (!inventory_lifetime(reader->inventory, &reader->time_columns, row, &life, error) ||
         !find_nodes(reader->inventory, sheet_cell(sheet, row, FIELD_NODE), &nodes, error))
         return false;
+    if (reader->time_columns.are_read && !nodes.count && count && isinf(life.start))
+        warn(sheet->draft->fleet->warnings, NULL, "%s: pending rows with no start arrive first",
+             row->file);
     count = nodes.count ? count : in_whole_gangs(sheet, row, class, count);
     if (!draft_count_workloads(sheet->draft, count, error))
         return false;

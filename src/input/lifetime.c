@@ -5,9 +5,11 @@
 /* Whether a cell that could not be read may be tried again, in seconds. */
 static bool as_bare(Clock *clock, Field *field)
 {
-    clock->saw_bare = clock->accepts_bare && field->seconds <= 0;
+    bool is_bare =
+        clock->accepts_bare && field->seconds <= 0 && (clock->saw_bare || !clock->started);
     field->seconds = 1;
-    return clock->saw_bare;
+    clock->saw_bare |= is_bare;
+    return is_bare;
 }
 
 /* Leaves `time` as it is if the cell says nothing. */

@@ -13,7 +13,7 @@ typedef struct {
     bool started, dated;
     bool has_order; /* a date has shown whether the day or the month is first */
     DateOrder order;
-    bool accepts_bare, saw_bare; /* numbers with no unit, as seconds */
+    bool accepts_bare, saw_bare; /* numbers with no unit, as seconds, if the first is one */
 } Clock;
 
 /* Over [start, end), to the microsecond. With no start it has always been, and with no end it

@@ -104,7 +104,7 @@ void render_chart(const Block *chart, GString *out)
         plot.x.high = plot.x.low + 1;
     for (int line = 0; line < HEIGHT; line++)
         memset(plot.canvas[line], ' ', WIDTH);
-    for (size_t c = 1; c < chart->columns.count; c++)
+    for (size_t c = chart->columns.count; --c;) /* the first on top */
         draw_series(&plot, c);
 
     g_string_append_printf(out, "%s%s\n", chart->text, plot.by_ratio ? " (log scale)" : "");

@@ -18,7 +18,7 @@ static Block *table_by_policy(const Schedule *schedule, Report *report, const ch
         g_array_append_vals(ARRAY_OF(Column), first.items, (guint)first.count);
     APPEND(columns, (Column){each.key});
     FOR_EACH (c, finalists(schedule, report->pool)) {
-        g_autofree char *name = g_ascii_strup(schedule->figures[*c].policy, -1);
+        g_autofree char *name = g_ascii_strup(contender_name(schedule, *c, report->pool), -1);
         APPEND(columns, (Column){NULL, pool_text(report->pool, name), each.type});
     }
     Block *table = report_table(report, key, title, VIEW(Columns, columns));
@@ -137,6 +137,7 @@ static Steps steps_of(const Schedule *schedule)
     return VIEW(Steps, record_of(schedule, 0, schedule->shown)->steps);
 }
 
+/* One that was moved is shown where it ran last. */
 static Block *put_placements(const Schedule *schedule, const char *key, Report *report)
 {
     static const Column columns[] = {{"workload", "WORKLOAD", COLUMN_NAME},
@@ -145,11 +146,15 @@ static Block *put_placements(const Schedule *schedule, const char *key, Report *
                                      {NULL, "", COLUMN_ALARM}};
     const Fleet *fleet = schedule->arrivals.fleet;
     Block *table = report_table(report, key, "", COLUMNS(columns));
+    g_autofree Choice *last = NEW_ARRAY(Choice, fleet->workload_count);
     FOR_EACH (step, steps_of(schedule))
+        last[step->workload] = step->to;
+    FOR_EACH (step, steps_of(schedule)) {
+        Choice seat = last[step->workload];
         if (step->from == NO_ID)
-            TABLE_ROW(table, cell_workload(fleet, step->workload), cell_node(fleet, step->to.node),
-                      cell_devices(step->to.devices),
-                      step->to.node == NO_ID ? cell_text("refused") : NULL);
+            TABLE_ROW(table, cell_workload(fleet, step->workload), cell_node(fleet, seat.node),
+                      cell_devices(seat.devices), seat.node == NO_ID ? cell_text("refused") : NULL);
+    }
     return table;
 }
 
@@ -159,12 +164,14 @@ static void put_moves(const Schedule *schedule, bool is_shown, Report *report)
                                      {"workload", "MOVE", COLUMN_NAME},
                                      {"arrival"},
                                      {"from", "FROM", COLUMN_NAME},
+                                     {"from_devices"},
                                      {"to", "TO", COLUMN_NAME},
                                      {"devices", "GPUS", COLUMN_TEXT}};
     const Fleet *fleet = schedule->arrivals.fleet;
     Block *table = report_table(report, "moves", is_shown ? "" : NULL, COLUMNS(columns));
     table->most_shown = (size_t)schedule->options.top;
     g_autofree Id *number_of = NEW_ARRAY(Id, fleet->workload_count);
+    g_autofree uint64_t *devices = NEW_ARRAY(uint64_t, fleet->workload_count);
     Id arrivals = 0;
     FOR_EACH (step, steps_of(schedule)) {
         Id w = step->workload;
@@ -173,7 +180,9 @@ static void put_moves(const Schedule *schedule, bool is_shown, Report *report)
         else
             TABLE_ROW(table, cell_count(arrivals + 1), cell_workload(fleet, w),
                       number_of[w] ? cell_count(number_of[w]) : NULL, cell_node(fleet, step->from),
-                      cell_node(fleet, step->to.node), cell_devices(step->to.devices));
+                      cell_devices(devices[w]), cell_node(fleet, step->to.node),
+                      cell_devices(step->to.devices));
+        devices[w] = step->to.devices;
     }
 }
 

@@ -1,6 +1,5 @@
 /* The report of a schedule: the policies side by side, and their curves. */
 #include "schedule/schedule_report.h"
-#include "base/moment.h"
 #include "base/statistics.h"
 #include "base/text.h"
 #include "capacity/prices.h"
@@ -138,8 +137,13 @@ static void say_outcome(const Schedule *schedule, Report *report)
                    moved->policy, format_rough(fabs(spared)).text, spared < 0 ? "more" : "fewer",
                    gain < 0 ? "loses" : "gains", 100 * fabs(gain));
     else
-        report_say(report, BLOCK_HEADLINE, "No move %s.",
-                   moved->refused > 0 ? "was found that makes room" : "is needed");
+        report_say(report, BLOCK_HEADLINE, "%s.",
+                   moved->refused > 0
+                       ? pool_printf(report->pool,
+                                     "No way to make room was found within --effort, --max-moves "
+                                     "and --max-moves-each %s",
+                                     format_count(schedule->options.max_moves_each).text)
+                       : "No move is needed");
 }
 
 static void put_curves(const Schedule *schedule, Report *report)
@@ -188,14 +192,30 @@ static void put_chart(const Schedule *schedule, Report *report)
     }
 }
 
+static void say_if_tighter(const Schedule *schedule, Report *report)
+{
+    const Forecast *forecast = schedule->forecast;
+    for (Id r = 0; r < schedule->fleet->resource_count; r++) {
+        double reach = forecast_load(forecast, forecast->measure) / forecast_load(forecast, r);
+        if (reach < 0.9 && schedule->figures->refused > 0)
+            report_say(
+                report, BLOCK_NOTE,
+                "The mix uses up %s at %s of %s. Beyond that, a policy scores by which work it "
+                "refuses; see also --measure %s.",
+                schedule->fleet->resources[r].name, format_share(reach).text,
+                measure_name(schedule), schedule->fleet->resources[r].name);
+    }
+}
+
 static void say_method(const Schedule *schedule, Report *report)
 {
     const Fleet *fleet = schedule->fleet;
     Axis axis = schedule->axis;
     if (schedule->options.fill > 0)
         report_say(report, BLOCK_NOTE,
-                   "Arrivals are the pending work shuffled, and then draws from the mix, until "
-                   "demand is %g%% of %s. Nothing leaves.",
+                   "Work arrives until demand is %g%% of %s: the pending work shuffled, and if "
+                   "that is too "
+                   "little, draws from the mix. Nothing leaves.",
                    100 * schedule->options.fill, measure_name(schedule));
     if (schedule->runs > 1)
         report_say(report, BLOCK_NOTE,
@@ -203,10 +223,12 @@ static void say_method(const Schedule *schedule, Report *report)
                    "is at 95%%.",
                    schedule->runs);
     if (axis.timed)
-        report_say(report, BLOCK_NOTE,
-                   "Replayed from %s to %s. A refused workload does not wait or try again.",
-                   format_moment(axis.from, fleet->dated).text,
-                   format_moment(axis.to, fleet->dated).text);
+        report_say(
+            report, BLOCK_NOTE,
+            "Averages are over the first %s, after which nothing arrives. A refused workload does "
+            "not try again.",
+            format_duration(axis.to - axis.from).text);
+    say_if_tighter(schedule, report);
     report_say(
         report, BLOCK_NOTE,
         "No policy passes the flow bound, which lets workloads be cut up and looks only at %s.",

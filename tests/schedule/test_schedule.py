@@ -158,8 +158,12 @@ class Schedule(ProgramTest):
                 for move in moves:
                     self.assertEqual(cluster.running[move["arrival"] - 1][0]["name"], move["from"])
                     cluster.place(self, move["arrival"] - 1, move["to"], move["devices"])
+                first = next((m for m in answer["moves"] if m["arrival"] == i + 1), None)
                 if row["node"]:
-                    cluster.place(self, i, row["node"], row["devices"])
+                    cluster.place(self, i, *((first["from"], first["from_devices"]) if first
+                                             else (row["node"], row["devices"])))
+            self.assertEqual({i: n["name"] for i, (n, _, _) in cluster.running.items()},
+                             {i: row["node"] for i, row in enumerate(rows) if row["node"]})
             still, moving, _ = answer["policies"]
             self.assertLessEqual(len(answer["moves"]), 5)
             self.assertEqual(moving["moves"], len(answer["moves"]))
@@ -176,8 +180,8 @@ class Schedule(ProgramTest):
     def test_departures_come_before_arrivals(self):
         nodes = "name,cpu\na,4\n"
         for work in ("name,node,cpu,start_h,end_h\nold,a,4,,1\nlate,,2,3,\nx,,4,1,3\ny,,4,2,9\n",
-                     "Name;Node;CPU;Start;Duration\nold;a;4;0;3600\nlate;;2;3h;\nx;;4;1h;2h\n"
-                     "y;;4;2h;7h\n",
+                     "Name;Node;CPU;Submit time;Runtime\nold;a;4;0;1\nlate;;2;3;\nx;;4;1;2\n"
+                     "y;;4;2;7\n",
                      "name,node,cpu,start,end\nold,a,4,,2026-03-01 01:00\n"
                      "late,,2,2026-03-01 03:00,n/a\nx,,4,2026-03-01 01:00,2026-03-01 03:00\n"
                      "y,,4,2026-03-01 02:00,2026-03-01 09:00\n"):
@@ -230,11 +234,13 @@ class Schedule(ProgramTest):
     def test_bad_requests(self):
         files = self.tables("name,cpu\na,4\n", "name,cpu\nx,1\n")
         for flags, cause in ((["--policy", "worst"], "first-fit"), (["--fill", "1.3"], "130%"),
+                             (["--timed"], "start_s"), (["--placements", "nodes.csv"], "lost"),
                              (["--runs", 2], "--fill"), (["--measure", "gpu"], "one of cpu"),
                              (["--max-moves", 1], "--migrate"), (["--fill", "5000%"], "at most"),
                              (["--mix", self.write("m.csv", "count,cpu\n0,1\n")], "m.csv")):
             self.assert_refused(["schedule", *files, *flags], cause)
         for work, cause in (("name,node,cpu\nx,a,1\n", "no work is pending"),
+                            ("name,cpu,start_h,duration\nx,1,5,4\n", "unit"),
                             ("name,cpu,start_s,end_s\nx,1,5,4\n", "workloads.csv:2")):
             self.assert_refused(["schedule", *self.tables("name,cpu\na,4\n", work)], cause)
         self.output("fit", *self.tables("name,cpu\na,4\n", "name,cpu,start,end\nx,1,soon,4\n"))

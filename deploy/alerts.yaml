@@ -1,0 +1,34 @@
+groups:
+  - name: fleetplan
+    rules:
+      # Where NodePools can still grow to meet the need, nothing is wrong.
+      - alert: FleetplanClassShort
+        expr: >-
+          fleetplan_class_need > fleetplan_class_fits_now
+          unless fleetplan_class_need <= fleetplan_class_fits_within_limits
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.class }} may ask for {{ $value }} more, and they do not fit."
+
+      - alert: FleetplanClassNearlyFull
+        expr: >-
+          fleetplan_class_used > 0.9 and fleetplan_class_ranked == 1
+          unless fleetplan_class_fits_within_limits > fleetplan_class_fits_now
+        for: 1h
+        labels:
+          severity: info
+        annotations:
+          summary: "{{ $labels.class }} has used {{ $value | humanizePercentage }} of its room."
+
+      # A run that fails leaves the last file as it was.
+      - alert: FleetplanStale
+        expr: >-
+          time() - node_textfile_mtime_seconds{file=~".*fleetplan.*"} > 1800
+          or absent(fleetplan_fit_warnings)
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "fleetplan has written no fresh figures."
