@@ -97,6 +97,7 @@ static Id number_of(const Class *class, Id reach, Id apart, Pool *keys)
     intptr_t key[] = {(intptr_t) class->spec->request.amounts.items,
                       class->spec->request.gpus,
                       class->spec->request.takes,
+                      class->spec->request.memory_to_start,
                       reach,
                       class->preempts,
                       apart};

@@ -50,6 +50,14 @@ static bool lacks_only_second(const State *state, Id node, Id first, Id second)
     return amounts_find(allocatable, first) && !amounts_find(allocatable, second);
 }
 
+/* What is free, less what must be left over when a copy that takes so much has started. */
+static int64_t free_to_take(const State *state, const Class *class, Id node, Id resource,
+                            int64_t taken)
+{
+    int64_t to_start = resource == RESOURCE_MEMORY ? class->spec->request.memory_to_start : 0;
+    return state_free_for(state, class, node, resource) - MAX(to_start - taken, 0);
+}
+
 Room rule_resource_room(const State *state, const Class *class, Id node)
 {
     const Request *request = &class->spec->request;
@@ -57,8 +65,9 @@ Room rule_resource_room(const State *state, const Class *class, Id node)
     double scarcest = 0;
     FOR_EACH (amount, request->amounts) {
         Id resource = (Id)amount->resource;
-        int64_t free = MAX(state_free_for(state, class, node, resource), 0);
-        int64_t copies = free / request_takes(request, amount, &state->fleet->nodes[node]);
+        int64_t taken = request_takes(request, amount, &state->fleet->nodes[node]);
+        int64_t free = MAX(free_to_take(state, class, node, resource, taken), 0);
+        int64_t copies = free / taken;
         if (resource == RESOURCE_GPU && state->device_free)
             copies = MIN(copies, device_room(state, request, node));
         if (copies > room.copies || copies >= FP_UNLIMITED)
@@ -158,10 +167,11 @@ bool rule_has_room(const State *state, Id c, Id node)
     const Request *request = &class->spec->request;
     if (state->status[node] != NODE_OPEN || fleet_verdict(state->fleet, class->reach, node))
         return false;
-    FOR_EACH (amount, request->amounts)
-        if (state_free_for(state, class, node, (Id)amount->resource) <
-            request_takes(request, amount, &state->fleet->nodes[node]))
+    FOR_EACH (amount, request->amounts) {
+        int64_t taken = request_takes(request, amount, &state->fleet->nodes[node]);
+        if (free_to_take(state, class, node, (Id)amount->resource, taken) < taken)
             return false;
+    }
     int32_t devices = 0;
     FOR_EACH (free, state_devices(state, node))
         devices += *free >= request->gpu_share;

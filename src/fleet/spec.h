@@ -29,6 +29,7 @@ typedef struct {
     int32_t gpus;      /* devices, */
     int32_t gpu_share; /* and thousandths of each */
     int64_t takes;
+    int64_t memory_to_start; /* that must be free, where that is more than it takes; or 0 */
 } Request;
 
 /* Only taints that keep a workload off: NoSchedule and NoExecute. */

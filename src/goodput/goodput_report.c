@@ -1,5 +1,7 @@
 /* The report's frame, and every case as programs get it. */
 #include "goodput/formula.h"
+
+#include "base/text.h"
 #include "goodput/goodput.h"
 
 static Cell cell_simulated(const Estimate *simulated)
@@ -24,6 +26,12 @@ static Cell cell_twin(const Case *one)
 static Cell cell_flag_if(bool applies, bool flag)
 {
     return applies ? cell_flag(flag) : NULL;
+}
+
+static bool is_metric(const char *key)
+{
+    return text_in(key, "goodput best_interval_s useful_gpus saving_share lost_work_share "
+                        "recovery_share waiting_share meets_target");
 }
 
 /* Adds the case's cells to `cells`, and their columns to `columns` unless it is NULL. */
@@ -65,7 +73,11 @@ static void list_case(const Case *one, GArray *columns, GPtrArray *cells)
     for (size_t i = 0; i < G_N_ELEMENTS(results); i++) {
         g_ptr_array_add(cells, results[i].value);
         if (columns)
-            APPEND(columns, (Column){results[i].key});
+            APPEND(columns,
+                   (Column){results[i].key,
+                            .help = is_metric(results[i].key)
+                                        ? "As in the JSON output; row numbers the cases of a sweep."
+                                        : NULL});
     }
 }
 
@@ -76,7 +88,10 @@ static void put_cases(const fp_goodput *goodput, Report *report)
     FOR_EACH (one, cases_of(goodput)) {
         g_autoptr(GPtrArray) cells = g_ptr_array_new();
         list_case(one, table ? NULL : columns, cells);
-        table = table ? table : report_table(report, "cases", NULL, VIEW(Columns, columns));
+        table = table
+                    ? table
+                    : table_as_metrics(report_table(report, "cases", NULL, VIEW(Columns, columns)),
+                                       "case", NULL);
         table_add_row(table, (const Cell *)cells->pdata, cells->len);
     }
 }

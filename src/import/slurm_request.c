@@ -165,9 +165,17 @@ static void ask_cpus_and_memory(Parse *parse, const SlurmRecord *job, Bag *bag, 
             break;
         }
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(sources); i++)
-        if (sources[i] && ask_memory(parse, sources[i], i > 0, bag, request))
+    /* Slurm wants the memory per GPU to be free even where the job asks for less. */
+    const char *each_gpu = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(sources) && !each_gpu; i++)
+        each_gpu = sources[i] ? per_gpu(slurm, sources[i], KEY_MEMORY_PER_GPU) : NULL;
+    int64_t to_start = times(parse, slurm_memory(parse, each_gpu), bag->of[RESOURCE_GPU] / MILLI);
+    for (size_t i = 0; i < G_N_ELEMENTS(sources); i++) {
+        if (sources[i] && ask_memory(parse, sources[i], i > 0, bag, request)) {
+            request->memory_to_start = to_start > bag->of[RESOURCE_MEMORY] ? to_start : 0;
             return;
+        }
+    }
     if (slurm->given[RECORD_CONFIG] &&
         strstr(sources[2]->at[KEY_SELECT] ? sources[2]->at[KEY_SELECT] : "", "MEMORY")) {
         bag->of[RESOURCE_MEMORY] = MIB;

@@ -129,20 +129,22 @@ bool source_read_lines(Source *source, bool (*visit)(void *context, char *line, 
                        void *context, fp_error *error)
 {
     g_autoptr(GString) line = g_string_new(NULL);
+    char last = '\0';
     for (Chunk chunk; source_read(source, &chunk, error);) {
         if (!chunk.length)
             return !line->len || visit(context, line->str, error);
-        for (char *at = chunk.bytes, *end = at + chunk.length; at < end;) {
-            char *newline = memchr(at, '\n', (size_t)(end - at));
-            g_string_append_len(line, at, (newline ? newline : end) - at);
-            if (line->len > MOST_ITEM_BYTES)
-                return fail(error, "%s: a line is longer than the limit of %d MiB", source->name,
-                            MOST_ITEM_BYTES >> 20);
-            if (newline && !visit(context, line->str, error))
+        for (size_t i = 0; i < chunk.length; last = chunk.bytes[i++]) {
+            char next = chunk.bytes[i];
+            if (next != '\n' && next != '\r')
+                g_string_append_c(line, next);
+            else if ((next == '\r' || last != '\r') && !visit(context, line->str, error))
                 return false;
-            g_string_truncate(line, newline ? 0 : line->len);
-            at = newline ? newline + 1 : end;
+            else
+                g_string_truncate(line, 0);
         }
+        if (line->len > MOST_ITEM_BYTES)
+            return fail(error, "%s: a line is longer than the limit of %d MiB", source->name,
+                        MOST_ITEM_BYTES >> 20);
     }
     return false;
 }

@@ -58,7 +58,9 @@ static void append_field(GString *out, const char *prefix, const char *key, Cell
 static void append_labels(GString *out, const Block *table, size_t row)
 {
     g_autoptr(GString) labels = g_string_new(NULL);
-    for (size_t c = 0; c < table->columns.count; c++) {
+    if (!table->row_keys)
+        g_string_printf(labels, "row=\"%zu\"", row + 1);
+    for (size_t c = 0; table->row_keys && c < table->columns.count; c++) {
         const char *key = table->columns.items[c].key;
         if (!key || !text_in(key, table->row_keys) || !table_cell(table, row, c))
             continue;

@@ -75,7 +75,8 @@ typedef struct {
     Columns columns;
     GPtrArray *cells;  /* a field's one, or a table's row by row */
     size_t most_shown; /* rows that people see, or 0 for all */
-    /* For metrics, both static: what a row is, and the keys that tell the rows apart. */
+    /* For metrics, both static: what a row is, and the keys that tell the rows apart, or NULL
+     * to number them. */
     const char *subject, *row_keys;
 } Block;
 

@@ -88,7 +88,7 @@ class Inventories(ProgramTest):
                 (NODES, "name,cpu,requires\nw,1,sdd=true\n", "labels that no node has"),
                 (NODES, "name,cpu,node\nw,9,plain-1\n", "would not admit"),
                 (NODES, "name,cpu\nweb,1\nweb.,1\n", "two classes"),
-                (NODES, "name,cpu,gang\nw,1,8\n", "gangs")):
+                (NODES, "name,count,cpu,gang\nw,3,1,8\n", "whole gangs")):
             self.assert_warned(["fit", *self.tables(nodes, workloads)], cause)
 
     def test_errors_name_the_place_and_the_cause(self):

@@ -126,7 +126,8 @@ class Slurm(ProgramTest):
             drained = f"NodeName={r.choice(list(NODES))}"
             slurm("scontrol", "update", drained, "State=DRAIN", "Reason=bad DIMM, State=IDLE")
             for nodes in 1, 1, 1, 2:
-                self.compare(random_job(r, nodes), is_exact=nodes == 1)
+                with self.subTest(round=i):
+                    self.compare(random_job(r, nodes), is_exact=nodes == 1)
             slurm("scontrol", "update", drained, "State=RESUME")
             wait_until(lambda: "*" not in slurm("sinfo", "-h", "-o", "%T"), "a resumed node")
 

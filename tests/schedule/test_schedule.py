@@ -240,7 +240,7 @@ class Schedule(ProgramTest):
                              (["--mix", self.write("m.csv", "count,cpu\n0,1\n")], "m.csv")):
             self.assert_refused(["schedule", *files, *flags], cause)
         for work, cause in (("name,node,cpu\nx,a,1\n", "no work is pending"),
-                            ("name,cpu,start_h,duration\nx,1,5,4\n", "unit"),
+                            ("name,cpu,start_h,duration\nx,1,5,4\n", "not a duration"),
                             ("name,cpu,start_s,end_s\nx,1,5,4\n", "workloads.csv:2")):
             self.assert_refused(["schedule", *self.tables("name,cpu\na,4\n", work)], cause)
         self.output("fit", *self.tables("name,cpu\na,4\n", "name,cpu,start,end\nx,1,soon,4\n"))
