@@ -12,9 +12,9 @@ def generate(scratch: pathlib.Path) -> tuple[pathlib.Path, pathlib.Path]:
     """1,200 nodes of four models, and 150 kinds of work, a few of them common."""
     r = random.Random(1)
     nodes, work = scratch / "nodes.csv", scratch / "generated.csv"
+    sizes = "96,384,8,a", "96,384,8,a", "104,512,2,b", "16,120,2,c", "48,368,4,d"
     nodes.write_text("name,cpu,memory_gib,gpu,model\n" + "".join(
-        f"n{i},{r.choice(['96,384,8,a', '96,384,8,a', '104,512,2,b', '16,120,2,c', '48,368,4,d'])}\n"
-        for i in range(1200)))
+        f"n{i},{r.choice(sizes)}\n" for i in range(1200)))
     work.write_text("name,count,cpu,memory_gib,gpu,requires\n" + "".join(
         f"w{i},{1500 // (i + 1)},{r.randint(2, 18)},{r.randint(4, 64)},"
         f"{r.choice([0, .2, .3, .45, .65, .8, 1, 1, 1, 1, 2])},"

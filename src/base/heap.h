@@ -4,6 +4,7 @@
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 typedef struct {
     double key;
@@ -26,7 +27,8 @@ static inline void heap_push(Heap *heap, double key, int64_t value)
 {
     if (heap->count == heap->room) {
         heap->room = 2 * heap->room + 4;
-        heap->items = g_realloc_n(heap->items, heap->room, sizeof(HeapItem));
+        heap->items = g_renew(HeapItem, heap->items, heap->room);
+        memset(heap->items + heap->count, 0, (heap->room - heap->count) * sizeof(HeapItem));
     }
     size_t at = heap->count++;
     for (; at && key < heap->items[(at - 1) / 2].key; at = (at - 1) / 2)

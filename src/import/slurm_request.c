@@ -176,8 +176,7 @@ static void ask_cpus_and_memory(Parse *parse, const SlurmRecord *job, Bag *bag, 
             return;
         }
     }
-    if (slurm->given[RECORD_CONFIG] &&
-        strstr(sources[2]->at[KEY_SELECT] ? sources[2]->at[KEY_SELECT] : "", "MEMORY")) {
+    if (sources[2] && sources[2]->at[KEY_SELECT] && strstr(sources[2]->at[KEY_SELECT], "MEMORY")) {
         bag->of[RESOURCE_MEMORY] = MIB;
         request->takes |= TAKES_ALL_MEMORY;
     } else {

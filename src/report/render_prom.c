@@ -17,8 +17,11 @@ static bool is_figure(Cell cell)
 /* With units spelled out, and no ending that Prometheus keeps for other types. */
 static char *metric_name(const char *prefix, const char *key)
 {
-    static const char *const endings[][2] = {
-        {"_per_s", "_per_second"}, {"_s", "_seconds"}, {"_m", "_meters"}, {"_count", "s"}};
+    static const char *const endings[][2] = {{"_per_s", "_per_second"},
+                                             {"_s", "_seconds"},
+                                             {"_m", "_meters"},
+                                             {"_count", "s"},
+                                             {"_node_days", "_nodedays"}};
     g_autofree char *name = g_strdup_printf("fleetplan_%s_%s", prefix, key);
     g_strcanon(name, G_CSET_a_2_z G_CSET_DIGITS, '_');
     for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)

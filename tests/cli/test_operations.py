@@ -70,7 +70,7 @@ class Alerts(ProgramTest):
                                     ("x,11,,1,\n", ["--fail-short"], 1), ("x,11,,1,\n", [], 0)):
             files = self.tables("name,cpu\na,10\n", "name,count,node,cpu,max_per_node\n" + work)
             got, _, errors = self.call("fit", *files, *flags)
-            self.assertEqual((got, "fleetplan: x " in errors), (status, bool(status)), (work, flags))
+            self.assertEqual((got, "fleetplan: x " in errors), (status, bool(status)), flags)
 
     def test_metrics_replace_their_file_only_when_there_is_an_answer(self):
         files = self.tables("name,cpu\na,10\n", 'name,cpu\n"a""b\\",3\n')

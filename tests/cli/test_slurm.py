@@ -123,19 +123,19 @@ class Slurm(ProgramTest):
     def test_a_script_and_labels(self):
         fleet = "".join(node(f"n{i}") for i in range(1, 7))
         labels = "--labels", self.write("racks.csv", "Node;Rack\nn[1-3];x\nn[4-6];y\n")
-        script = "#!/bin/sh\r\n#SBATCH -N 2 -t 1:00  # two\r\n\r\n#SBATCH --mem=0 {}\r\nsrun x\r\n" \
-                 "#SBATCH -N 6\r\n"
+        script = ("#!/bin/sh\r\n#SBATCH -N 2 -t 1:00  # two\r\n\r\n#SBATCH --mem=0 {}\r\n"
+                  "srun x\r\n#SBATCH -N 6\r\n")
         for more, fits in ("", 3), ("--within=rack", 2):
             self.assertEqual(self.fits(fleet, "--sbatch", self.write("job.sh", script.format(more)),
                                        *labels), fits)
 
     def test_bad_input(self):
         for text, cause in ((node("a")[:60], "cut short"), (node("a", used="x"), "slurm.txt:1"),
-                            (node("a") + job(1, "RUNNING", more="NumNodes=1 NodeList=a[1-"), "hosts"),
+                            (node("a") + job(1, "RUNNING", more="NumNodes=1 NodeList=a["), "hosts"),
                             ('{"sinfo": []}', "scontrol show nodes"),
                             ('{"errors": [{"description": "denied"}], "nodes": []}', "denied")):
             self.assert_refused(["fit", self.write("slurm.txt", text)], cause)
-        for words, cause in (("--mem=lots", "64G"), ("-N", "needs a value"), ("-C a&(b", "constraint"),
-                             ("cpu=2", "sbatch"), ("-N 999999 --mem=1", "limit"),
+        for words, cause in (("--mem=lots", "64G"), ("-N", "needs a value"), ("cpu=2", "sbatch"),
+                             ("-C a&(b", "constraint"), ("-N 999999 --mem=1", "limit"),
                              ("--mem=1 --mem-per-cpu=1", "only one")):
             self.assert_refused(["fit", self.write("slurm.txt", node("a")), "--job", words], cause)

@@ -104,7 +104,7 @@ class Wiring(PodTest):
 
     def test_no_cable_is_bought_over_the_limit(self):
         got = self.ask("cxl", "layout", "--servers", "25", "--effort", "0.1", "--cable-lengths",
-                        "0.5,2")
+                       "0.5,2")
         self.assertEqual(max(row["length_m"] or 0 for row in got["materials"]), got["max_cable_m"])
 
     def test_traffic_in_a_triangle(self):

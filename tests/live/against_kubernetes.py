@@ -61,7 +61,8 @@ class Kubernetes(ProgramTest):
             bound = next(i for i in itertools.count()
                          if not self.real.submit(cluster.pod("a", f"new{i}", None)))
             if ours["depends_on_order"]:
-                self.assertLessEqual({bound, ours["fits_now"]}, cluster.outcomes(cluster.start, "a"))
+                possible = cluster.outcomes(cluster.start, "a")
+                self.assertLessEqual({bound, ours["fits_now"]}, possible)
                 self.assertLessEqual(bound, ours["fits_at_most"])
             else:
                 self.assertEqual(ours["fits_now"], bound, vars(cluster))

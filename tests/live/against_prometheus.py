@@ -24,7 +24,8 @@ class Prometheus(ProgramTest):
         for args in (("fit", cluster), ("fit", cluster, "--lose", "zone"), ("fit", *odd),
                      ("moves", cluster, "--compact"), ("buy", cluster, "--growth", "50%"),
                      ("schedule", cluster, "--fill", "120%", "--policy", "all", "--migrate"),
-                     ("goodput", "--gpus", 16384), ("faults", EXAMPLES / "faults.csv"),
+                     ("goodput", "--gpus", 16384),
+                     ("faults", EXAMPLES / "faults.csv", "--fleet-size", 400),
                      ("cxl", "layout", "--servers", 16), ("cxl", "check", "--servers", 16),
                      ("cxl", "pool", "--servers", 16, "--trace", trace, "--drain", 1),
                      ("cxl", "study", "--servers", 16, "--trace", trace)):

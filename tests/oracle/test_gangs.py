@@ -73,8 +73,8 @@ class Gangs(ProgramTest):
             self.assertEqual(self.assert_whole(purchase["placements"]), 6, args)
 
     def test_a_purchase_keeps_members_apart(self):
-        purchase = self.answer("buy", "--nodes", self.write("n.csv", "name,cpu,memory_gib\na,64,64\n"),
-                               "--job", "-N3 -c2 --mem=1")
+        nodes = self.write("nodes.csv", "name,cpu,memory_gib\na,64,64\n")
+        purchase = self.answer("buy", "--nodes", nodes, "--job", "-N3 -c2 --mem=1")
         self.assertEqual([row["count"] for row in purchase["placements"]], [1, 1, 1])
 
     def test_a_fill_places_them_whole(self):
@@ -96,7 +96,8 @@ class Gangs(ProgramTest):
                             "name,count,node,cpu,gang,within\nweb,1,x-1,2,,\nweb,1,y-1,2,,\n"
                             "train,,,4,2,rack\n")
         plan = self.ask("moves", *files)
-        self.assertEqual((len(plan["moves"]), len({p["node"][0] for p in plan["placements"]})), (1, 1))
+        racks = {row["node"][0] for row in plan["placements"]}
+        self.assertEqual((len(plan["moves"]), len(racks)), (1, 1))
         own = self.classes(*files)["train"]
         self.assertEqual((own["fits_now"], own["fits_with_moves"], own["fits_at_most"]), (0, 1, 1))
         self.assertEqual(self.ask("schedule", *files, "--migrate")["policies"][1]["placed"], 1)
