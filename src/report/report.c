@@ -131,6 +131,11 @@ void report_say(Report *report, BlockType type, const char *format, ...)
 
 void report_field(Report *report, const char *key, Cell value)
 {
+    for (guint i = 0; i < report->blocks->len; i++) {
+        const Block *block = report->blocks->pdata[i];
+        if (block->type == BLOCK_FIELD && text_equal(block->key, key))
+            g_ptr_array_remove_index(report->blocks, i);
+    }
     g_ptr_array_add(add_block(report, (Block){.type = BLOCK_FIELD, .key = key})->cells, value);
 }
 

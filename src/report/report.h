@@ -94,6 +94,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, fp_report_free)
 Report *report_share(Report *report);
 
 void report_say(Report *report, BlockType type, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* In place of any earlier one with that key. */
 void report_field(Report *report, const char *key, Cell value);
 
 /* For programs. People get warnings on standard error, from the command. */

@@ -84,7 +84,7 @@ static bool on_row(void *context, const Row *row, fp_error *error)
 {
     Reader *reader = context;
     const Field *fields = reader->fields;
-    Link cable;
+    Link cable = {0};
     if (reader->cables->len == MOST_CABLES)
         return fail(error, "more than %s cables", format_count(MOST_CABLES).text);
     if (!read_part(&reader->servers, field_in(fields[SERVER], row),
@@ -106,11 +106,10 @@ static bool on_row(void *context, const Row *row, fp_error *error)
     return true;
 }
 
-static Names *in_order(const Names *names)
+static Names *in_order(const Names *names, const Id *ranks)
 {
-    g_autofree Id *ranks = names_ranks(names);
     g_autofree Id *order = NEW_ARRAY(Id, names_count(names));
-    for (Id i = 0; i < names_count(names); i++)
+    for (Id i = 0, count = names_count(names); i < count; i++)
         order[ranks[i]] = i;
     Names *sorted = names_new();
     for (Id i = 0; i < names_count(names); i++)
@@ -127,8 +126,9 @@ static Wiring *finish(Reader *reader, const char *path)
         *cable = (Link){server_ranks[cable->server], mpd_ranks[cable->mpd]};
     }
     g_autofree char *title = g_path_get_basename(path);
-    Wiring *wiring = wiring_new(title, in_order(reader->servers.names),
-                                in_order(reader->mpds.names), VIEW(Links, reader->cables));
+    Wiring *wiring =
+        wiring_new(title, in_order(reader->servers.names, server_ranks),
+                   in_order(reader->mpds.names, mpd_ranks), VIEW(Links, reader->cables));
     wiring->switched = reader->switched;
     for (Id s = 0; s < wiring->graph->servers; s++)
         wiring->seats[server_ranks[s]] = g_array_index(reader->servers.seats, Seat, s);
