@@ -6,6 +6,7 @@ groups:
         expr: >-
           fleetplan_class_need > fleetplan_class_fits_now
           unless fleetplan_class_need <= fleetplan_class_fits_within_limits
+          unless fleetplan_class_grows_freely == 1
         for: 15m
         labels:
           severity: warning
@@ -16,6 +17,7 @@ groups:
         expr: >-
           fleetplan_class_used > 0.9 and fleetplan_class_ranked == 1
           unless fleetplan_class_fits_within_limits > fleetplan_class_fits_now
+          unless fleetplan_class_grows_freely == 1
         for: 1h
         labels:
           severity: info

@@ -265,6 +265,18 @@ static void say_assumptions(const fp_buy *buy, Report *report)
     plan_say_it_is_advice(buy->best.plan, report);
 }
 
+static void say_gang_domain(const fp_buy *buy, Report *report)
+{
+    const Fleet *fleet = buy->today->fleet;
+    const char *key = NULL;
+    for (Id c = 0; c < fleet->class_count; c++)
+        key = key ? key : fleet->classes[c].spec->gang.within;
+    if (key && buy->figures.nodes && buy->market->is_own && !text_equal(key, NODE_NAME_KEY))
+        report_say(report, BLOCK_NOTE,
+                   "For the gangs, each new node must go in the %s of the node that it is like.",
+                   label_in_brief(key));
+}
+
 void fp_buy_report(fp_report **result, const fp_buy *buy)
 {
     Report *report = *result = report_new("buy");
@@ -280,6 +292,7 @@ void fp_buy_report(fp_report **result, const fp_buy *buy)
     scenario_report(buy->scenario, buy->most_shown / 2, report);
     if (buy->survival.key)
         report_losses(buy, report);
+    say_gang_domain(buy, report);
     say_source(buy->today->fleet, report);
     report_warnings(report, buy->today->fleet->warning_lines);
     say_assumptions(buy, report);

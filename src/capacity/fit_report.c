@@ -60,6 +60,7 @@ static void list_classes(const fp_fit *fit, Report *report)
         {"ranked", .help = "0 if it asks for nothing, or only its own rule holds it."},
         {"fits_within_limits",
          .help = "More copies that fit if NodePools grow to their limits; an estimate."},
+        {"grows_freely", .help = "1 if a NodePool with no limits can take it."},
     };
     static const char *const listings[] = {NULL, "no_requests", "own_rule"};
     Block *table = table_as_metrics(report_table(report, "classes", NULL, COLUMNS(columns)),
@@ -71,27 +72,28 @@ static void list_classes(const fp_fit *fit, Report *report)
         FOR_EACH (obstacle, VIEW(Obstacles, result->limited_by))
             cell_map_put(limited_by, stop_name(fit->fleet, obstacle->stop),
                          cell_count(obstacle->nodes));
-        const Cell row[] = {cell_text(figures->name),
-                            cell_text(class->space),
-                            cell_count(figures->running),
-                            cell_count(figures->pending),
-                            cell_count(figures->need),
-                            cell_text(figures->need ? class->need_reason : NULL),
-                            cell_flag(class_fit_is_short(result)),
-                            cell_copies(figures->fits_now),
-                            cell_copies(figures->fits_with_moves),
-                            cell_copies(figures->fits_at_most),
-                            cell_copies(figures->capacity),
-                            cell_number(figures->used),
-                            cell_number(figures->used_at_least),
-                            limited_by,
-                            cell_flag(result->depends_on_order),
-                            cell_text(listings[result->listing]),
-                            cell_requests(fit->fleet, class),
-                            cell_count(figures->gang),
-                            cell_flag(figures->ranked),
-                            fit->fleet->node_pools.count ? cell_copies(result->fits_in_pools)
-                                                         : NULL};
+        const Cell row[] = {
+            cell_text(figures->name),
+            cell_text(class->space),
+            cell_count(figures->running),
+            cell_count(figures->pending),
+            cell_count(figures->need),
+            cell_text(figures->need ? class->need_reason : NULL),
+            cell_flag(class_fit_is_short(result)),
+            cell_copies(figures->fits_now),
+            cell_copies(figures->fits_with_moves),
+            cell_copies(figures->fits_at_most),
+            cell_copies(figures->capacity),
+            cell_number(figures->used),
+            cell_number(figures->used_at_least),
+            limited_by,
+            cell_flag(result->depends_on_order),
+            cell_text(listings[result->listing]),
+            cell_requests(fit->fleet, class),
+            cell_count(figures->gang),
+            cell_flag(figures->ranked),
+            fit->fleet->node_pools.count ? cell_copies(result->fits_in_pools) : NULL,
+            fit->fleet->node_pools.count ? cell_flag(result->fits_in_pools >= FP_UNLIMITED) : NULL};
         table_add_row(table, row, G_N_ELEMENTS(row));
     }
 }
@@ -211,9 +213,8 @@ static void say_answer(const fp_fit *fit, const ClassFit *worst, Report *report)
                                     {"pending", "for pending work"},
                                     {"surge", "for a rollout's surge"}};
     if (!worst) {
-        report_say(report, BLOCK_HEADLINE,
-                   "No class with requests to rank. Ask about one with "
-                   "--shape or --pod.");
+        report_say(report, BLOCK_HEADLINE, "No class with requests to rank. Ask about one with %s.",
+                   fit->fleet->from_slurm ? "--job or --sbatch" : "--shape or --pod");
         return;
     }
     int64_t short_count = 0, count = fit->classes->len;

@@ -1,6 +1,7 @@
 #include "capacity/moves.h"
 
 #include "base/text.h"
+#include "fleet/gang.h"
 
 static void describe_compaction(const fp_moves *moves, GString *out)
 {
@@ -45,6 +46,9 @@ static void describe_goal(const fp_moves *moves, GString *out)
     } else {
         bool one_class =
             scenario->asked_class != NO_ID && wanted == scenario->added[scenario->asked_class];
+        int64_t size = one_class ? gang_size(&scenario->fleet->classes[scenario->asked_class]) : 1;
+        wanted /= size;
+        waiting /= size;
         if (waiting)
             g_string_append_printf(out, "Only %s of ", format_count(wanted - waiting).text);
         g_string_append_printf(out, "%s%s ", waiting || one_class || wanted == 1 ? "" : "All ",

@@ -123,7 +123,7 @@ static bool is_on_site(const Mover *mover, GangSite site, Id w, Id node)
                       gang_domain(mover->fleet, mover->fleet->workloads[w].class, node));
 }
 
-static Id choose_node(Mover *mover, Id w)
+static Id choose_node(Mover *mover, Id w, bool may_lack_room)
 {
     const State *state = mover->state;
     Id c = mover->fleet->workloads[w].class;
@@ -137,7 +137,7 @@ static Id choose_node(Mover *mover, Id w)
         count_copies(state, c, roomiest);
 
     GangSite site = site_for(mover, w);
-    Ids nodes = site.has_room ? mover_reachable(mover, w) : (Ids){0};
+    Ids nodes = site.has_room || may_lack_room ? mover_reachable(mover, w) : (Ids){0};
     size_t start = (size_t)random_below(&mover->random, (int32_t)nodes.count), choices = 0;
     Id best = NO_ID;
     double least = 0;
@@ -146,7 +146,8 @@ static Id choose_node(Mover *mover, Id w)
             break;
         Id n = nodes.items[(start + i) % nodes.count];
         mover->work--;
-        if (!rule_admits(state, w, n) || !is_on_site(mover, site, w, n))
+        if (!rule_has_room(state, c, n) || !rule_admits(state, w, n) ||
+            !is_on_site(mover, site, w, n))
             continue;
         double score = spreads > 1 ? spread_load(state, class, n)
                                    : awkwardness(mover, &class->spec->request, n);
@@ -164,8 +165,15 @@ bool place_one(Mover *mover, Id workload)
     size_t mark = state_mark(mover->state);
     if (mover->state->seats[workload].node != NO_ID)
         state_remove(mover->state, workload);
-    Id node = choose_node(mover, workload);
+    Id node = choose_node(mover, workload, false);
     state_rollback(mover->state, mark);
+    return node != NO_ID && mover_move(mover, workload, node);
+}
+
+bool place_one_of_gang(Mover *mover, Id workload)
+{
+    Id node =
+        mover->state->seats[workload].node == NO_ID ? choose_node(mover, workload, true) : NO_ID;
     return node != NO_ID && mover_move(mover, workload, node);
 }
 
@@ -174,17 +182,21 @@ static bool for_each_run(Mover *mover, GArray *homeless, int depth,
                          void (*place)(Mover *mover, Ids run, int depth))
 {
     guint before = homeless->len;
+    Id failed = NO_ID; /* a class of gangs: where one found no room, neither will the next */
     for (Ids rest = VIEW(Ids, homeless); rest.count;) {
         Ids run = {rest.items, place_run_length(mover->fleet, rest)};
+        const Workload *first = &mover->fleet->workloads[first_of(run)];
         /* Half of what is left goes by numbers, so that the first runs leave some for the last. */
         int64_t kept_back = (int64_t)((double)MAX(mover->work, 0) *
                                       (1 - MIN(1, 2 * (double)run.count / (double)rest.count)));
         mover->work -= kept_back;
         Standing start = mover_standing(mover);
-        place(mover, run, depth);
-        if (mover->fleet->workloads[first_of(run)].gang &&
-            !gang_is_whole(mover->state, first_of(run)))
+        if (first->class != failed)
+            place(mover, run, depth);
+        if (first->gang && !gang_is_whole(mover->state, first_of(run))) {
             mover_return(mover, start);
+            failed = first->class;
+        }
         mover->work += kept_back;
         rest = (Ids){rest.items + run.count, rest.count - run.count};
     }
@@ -217,7 +229,7 @@ static GArray *list_candidates(Mover *mover, Id w)
     GangSite site = site_for(mover, w);
     FOR_EACH (n, mover_reachable(mover, w)) {
         bool big_enough = mover->state->status[*n] == NODE_OPEN && is_on_site(mover, site, w, *n) &&
-                          rule_room_for(mover->state, w, *n).stop.kind != STOP_GANG;
+                          (!mover->fleet->workloads[w].gang || gang_allows(mover->state, w, *n));
         FOR_EACH (amount, request->amounts)
             big_enough &= amount->amount <=
                           amounts_find(mover->fleet->nodes[*n].allocatable, (Id)amount->resource);

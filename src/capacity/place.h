@@ -19,6 +19,9 @@ size_t place_run_length(const Fleet *fleet, Ids homeless);
 /* Places one where there is room already. */
 bool place_one(Mover *mover, Id workload);
 
+/* The same, even if the rest of its gang will need nodes that are yet to be bought. */
+bool place_one_of_gang(Mover *mover, Id workload);
+
 void place_directly(Mover *mover, GArray *homeless);
 
 /* Directly, and then by making room, with the work that the mover has. */

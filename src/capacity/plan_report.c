@@ -161,7 +161,8 @@ void describe_refusals(const State *state, Id w, G_GNUC_UNUSED const void *conte
                                format_count(lines.items[i].count).text,
                                plural(lines.items[i].count, "node", "nodes"));
         if (room.copies)
-            g_string_append(out, "room, but no more moves are allowed");
+            g_string_append(out, workload->gang ? "room, but not for its whole gang"
+                                                : "room, but no more moves are allowed");
         else
             stop_describe(fleet, workload->class, lines.items[i].example, room.stop, out);
     }

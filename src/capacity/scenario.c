@@ -260,8 +260,20 @@ void scenario_free(Scenario *scenario)
     g_free(scenario);
 }
 
+static void say_if_gangs_are_lost(const Scenario *scenario, Report *report)
+{
+    bool any = false;
+    for (Id w = 0; scenario->lose && w < scenario->fleet->workload_count; w++)
+        any |= scenario->fleet->workloads[w].hold == HOLD_GANG;
+    if (any)
+        report_say(report, BLOCK_NOTE,
+                   "After a loss, members of running gangs are placed one by one, and may end in "
+                   "different racks or on one node.");
+}
+
 void scenario_report(const Scenario *scenario, size_t most_shown, Report *report)
 {
+    say_if_gangs_are_lost(scenario, report);
     static const Column demand[] = {{"class"}, {"running"}, {"pending"}, {"added"}};
     static const Column capped[] = {{"hpa", "HPA", COLUMN_NAME},
                                     {"class"},

@@ -73,10 +73,12 @@ static void buy_for_run(Shop *shop, Ids run, bool cheapest, const char *type)
     /* Where no rule links it, only the newest node can have room once the others have none. */
     bool only_newest = !shop->fleet->classes[shop->fleet->workloads[*run.items].class].links.count;
     Id newest = NO_ID;
+    bool is_gang = shop->fleet->workloads[*run.items].gang;
     FOR_EACH (w, run) {
         if (newest != NO_ID && mover_move(shop->mover, *w, newest))
             continue;
-        if ((newest == NO_ID || !only_newest) && place_one(shop->mover, *w))
+        if ((newest == NO_ID || !only_newest) &&
+            (is_gang ? place_one_of_gang : place_one)(shop->mover, *w))
             continue;
         shop_stock(shop, NULL);
         Id offer = shop_best_offer(shop, *w, run.count - (size_t)(w - run.items), cheapest, type);
@@ -105,9 +107,18 @@ double shop_satisfy(Shop *shop, GArray *homeless, int64_t work)
 {
     shop->mover->work = work;
     place_all(shop->mover, homeless);
+    /* Patterns know nothing of gangs, which go first and leave room for the others. */
+    g_autoptr(GArray) gangs = ARRAY_OF(Id);
+    FOR_EACH (w, VIEW(Ids, homeless))
+        if (shop->fleet->workloads[*w].gang)
+            APPEND(gangs, *w);
+    bool has_gangs = gangs->len;
+    shop_greedily(shop, gangs, false, NULL);
+    place_forget_placed(shop->mover, homeless);
     double bound = homeless->len
                        ? shop_by_patterns(shop, homeless, MAX(work / 4, MIN(work, PATTERN_WORK)))
                        : 0;
+    bound = has_gangs ? 0 : bound;
     shop->mover->work = work / 4;
     place_all(shop->mover, homeless);
     shop_greedily(shop, homeless, false, NULL);

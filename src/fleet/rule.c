@@ -156,9 +156,10 @@ Room rule_room(const State *state, Id class, Id node, LinkFamily families)
 Room rule_room_for(const State *state, Id workload, Id node)
 {
     const Workload *running = &state->fleet->workloads[workload];
-    if (running->gang && !gang_allows(state, workload, node))
-        return (Room){0, {STOP_GANG, NO_ID}};
-    return room_within(state, running->class, running->reach, node, LINKS_ALL);
+    Room room = room_within(state, running->class, running->reach, node, LINKS_ALL);
+    return room.copies && running->gang && !gang_allows(state, workload, node)
+               ? (Room){0, {STOP_GANG, NO_ID}}
+               : room;
 }
 
 bool rule_has_room(const State *state, Id c, Id node)

@@ -351,6 +351,10 @@ bool slurm_add_jobs(Slurm *slurm, bool movable, fp_error *error)
             add_running(&ledger, job);
         } else if (standing == JOB_WAITING) {
             add_waiting(&ledger, job);
+        } else if (job->at[KEY_REASON] &&
+                   g_str_has_prefix(job->at[KEY_REASON], "ReqNodeNotAvail")) {
+            warn(slurm->draft->fleet->warnings, job->at[KEY_NAME],
+                 "jobs that wait for nodes which are down or reserved do not count as pending");
         }
         if (ledger.parse.failed)
             return fail_at(error, "%s: job %s", job->place, job->at[KEY_NAME]);

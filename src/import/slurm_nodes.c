@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-static const char UNUSABLE[] = "DOWN DRAIN DRAINED DRAINING FAIL FAILING FUTURE MAINT MAINTENANCE "
+static const char UNUSABLE[] = "DOWN DRAIN DRAINED DRAINING FAIL FAILING FUTURE "
                                "NOT_RESPONDING NO_RESPOND INVAL INVALID INVALID_REG UNKNOWN ERROR "
                                "POWERING_DOWN REBOOT_ISSUED";
 
@@ -61,10 +61,10 @@ static Node node_of(Parse *parse, const SlurmRecord *record)
     add_flags(pool, "partition/", at[KEY_PARTITIONS], labels);
 
     Node node = {pool_text(pool, at[KEY_NAME]), .labels = labels_intern(pool, labels), .price = NAN,
-                 .cordoned =
-                     slurm_state_has(at[KEY_STATE], UNUSABLE) || strpbrk(at[KEY_STATE], "*$"),
+                 .cordoned = slurm_state_has(at[KEY_STATE], UNUSABLE) || strchr(at[KEY_STATE], '*'),
                  .cpu_grain = grain_of(parse, record)};
-    if (slurm_state_has(at[KEY_STATE], "RESERVED") && !slurm->given[RECORD_RESERVATION])
+    /* Maintenance is a reservation too, whose own jobs may run. */
+    if (slurm_state_has(at[KEY_STATE], "RESERVED MAINT MAINTENANCE") || strchr(at[KEY_STATE], '$'))
         node.taints = reserved_for(pool, "");
     g_autoptr(GArray) amounts = bag_amounts(&bag);
     parse->failed =
@@ -143,6 +143,9 @@ static void check_partition(Parse *parse, const SlurmRecord *record)
     if (record->at[KEY_STATE] && !slurm_state_has(record->at[KEY_STATE], "UP"))
         warn(parse->slurm->draft->fleet->warnings, record->at[KEY_NAME],
              "partitions that are not up start no job, but their nodes count as room");
+    if (record->at[KEY_MOST_CPUS_PER_NODE])
+        warn(parse->slurm->draft->fleet->warnings, record->at[KEY_NAME],
+             "a partition's MaxCPUsPerNode is not modelled, so fewer jobs may start");
 }
 
 static void check_config(Parse *parse, const SlurmRecord *record)

@@ -51,6 +51,15 @@ void slurm_job_rules(Parse *parse, const SlurmRecord *job, Spec *spec)
         APPEND(affinities, slurm_constraint(parse, at[KEY_FEATURES]));
     g_autoptr(GPtrArray) wanted = slurm_hosts(parse, at[KEY_WANTED_NODES]);
     g_autoptr(GPtrArray) shunned = slurm_hosts(parse, at[KEY_SHUNNED_NODES]);
+    Draft *draft = parse->slurm->draft;
+    for (guint i = 0; i < wanted->len; i++)
+        if (draft_find_node(draft, wanted->pdata[i]) == NO_ID)
+            warn(draft->fleet->warnings, wanted->pdata[i],
+                 "jobs name nodes that are not in the input");
+    if (at[KEY_RESERVATION] &&
+        !spelled_value(draft->fleet->spellings, "reservation", at[KEY_RESERVATION]))
+        warn(draft->fleet->warnings, at[KEY_RESERVATION],
+             "jobs name reservations that the input does not show as active");
     if (wanted->len && wanted->len >= slurm_count(parse, at[KEY_NODE_COUNT]))
         APPEND(affinities, one_of(pool, NODE_NAME_KEY, OPERATOR_IN, wanted));
     else if (wanted->len)
@@ -94,18 +103,28 @@ static Shape shape_of(Parse *parse, const SlurmRecord *job, int64_t cpus_per_tas
     const char *const *at = job->at;
     int64_t tasks = slurm_count(parse, at[KEY_TASKS]),
             each = slurm_count(parse, at[KEY_TASKS_PER_NODE]);
-    int64_t nodes = at[KEY_NODE_COUNT] && strchr(at[KEY_NODE_COUNT], '-')
-                        ? slurm_count(parse, at[KEY_NODE_COUNT])
-                        : 0;
+    Bag task = {0};
+    slurm_add_gres(parse, at[KEY_GRES_PER_TASK], 1, &task);
+    int64_t tasks_that_fit = slurm->most_cpus / cpus_per_task;
+    if (task.of[RESOURCE_GPU])
+        tasks_that_fit = MIN(tasks_that_fit, slurm->most_gpus * MILLI / task.of[RESOURCE_GPU]);
+    int64_t fewest = MAX(divided_up(gpus, MAX(slurm->most_gpus, 1)),
+                         divided_up(tasks, each ? each : MAX(tasks_that_fit, 1)));
+
     g_autoptr(GPtrArray) wanted = slurm_hosts(parse, at[KEY_WANTED_NODES]);
-    nodes = nodes ? nodes : each ? divided_up(MAX(tasks, 1), each) : wanted->len;
-    bool by_node = at[KEY_GRES] || at[KEY_GRES_PER_JOB] || at[KEY_MEMORY_PER_NODE] ||
-                   slurm_is_exclusive(slurm, job);
-    if (!nodes && tasks > 1 && !by_node)
+    const char *dash = at[KEY_NODE_COUNT] ? strchr(at[KEY_NODE_COUNT], '-') : NULL;
+    int64_t least = dash ? slurm_count(parse, at[KEY_NODE_COUNT]) : wanted->len;
+    int64_t most = dash ? slurm_count(parse, dash + 1) : INT32_MAX;
+    bool by_node =
+        least || each || at[KEY_GRES] || at[KEY_GRES_PER_JOB] || at[KEY_MEMORY_PER_NODE] ||
+        slurm_count(parse, at[KEY_CPUS_PER_NODE]) > cpus_per_task || slurm_is_exclusive(slurm, job);
+    if (tasks > 1 && !by_node)
         return (Shape){tasks, 1, true};
-    if (!nodes)
-        nodes = MAX(MAX(1, divided_up(gpus, MAX(slurm->most_gpus, 1))),
-                    divided_up(tasks, MAX(slurm->most_cpus / cpus_per_task, 1)));
+    int64_t nodes = MAX(MAX(least, 1), MIN(fewest, most));
+    if ((tasks > nodes && tasks % nodes) || gpus % nodes)
+        warn(slurm->draft->fleet->warnings, at[KEY_NAME],
+             "jobs that do not divide evenly among their nodes are rounded up on each; Slurm may "
+             "fit more");
     return (Shape){nodes, tasks ? divided_up(tasks, nodes) : MAX(each, 1)};
 }
 
@@ -186,6 +205,45 @@ static void ask_cpus_and_memory(Parse *parse, const SlurmRecord *job, Bag *bag, 
     }
 }
 
+/* Slurm meets a limit on memory for each CPU by giving the job more CPUs. */
+static void apply_memory_limit(Parse *parse, const SlurmRecord *job, Bag *bag, Request *request)
+{
+    const SlurmRecord *partition = slurm_partition_of(parse->slurm, job);
+    const SlurmRecord *config = slurm_records(parse->slurm, RECORD_CONFIG).items;
+    const char *limit = partition ? partition->at[KEY_MOST_MEMORY_PER_CPU] : NULL;
+    int64_t most =
+        slurm_memory(parse, limit || !config ? limit : config->at[KEY_MOST_MEMORY_PER_CPU]);
+    int64_t cpus = most ? MILLI * divided_up(bag->of[RESOURCE_MEMORY], most) : 0;
+    if (cpus > bag->of[RESOURCE_CPU]) {
+        bag->of[RESOURCE_CPU] = cpus;
+        request->takes &= ~TAKES_MEMORY_BY_CPU;
+    }
+}
+
+/* The label whose value all of its nodes share, or NULL. */
+static const char *confinement(Parse *parse, const SlurmRecord *job, Shape shape, Spec *spec)
+{
+    Draft *draft = parse->slurm->draft;
+    const SlurmRecord *partition =
+        job->at[KEY_PARTITIONS] ? slurm_partition_of(parse->slurm, job) : NULL;
+    int64_t most_nodes = partition ? slurm_count(parse, partition->at[KEY_MOST_NODES]) : 0;
+    int64_t switches = slurm_count(parse, job->at[KEY_SWITCHES]);
+    if (most_nodes && !shape.is_by_task && shape.members > most_nodes) {
+        warn(draft->fleet->warnings, partition->at[KEY_NAME],
+             "a job has more nodes than its partition allows");
+        NodeAffinity nowhere = affinity_of(draft->pool, selector_of_nothing(draft->pool));
+        spec->eligibility.affinities = (NodeAffinities){POOL_VALUE(draft->pool, nowhere), 1};
+    }
+    if (job->at[KEY_WITHIN] || (most_nodes == 1 && shape.is_by_task))
+        return job->at[KEY_WITHIN] ? job->at[KEY_WITHIN] : NODE_NAME_KEY;
+    if (switches == 1 && spelled_key(draft->fleet->spellings, "switch"))
+        return "switch";
+    if (switches)
+        warn(draft->fleet->warnings, job->at[KEY_NAME],
+             "--switches counts only where it is 1, and the input has scontrol show topology");
+    return NULL;
+}
+
 Spec slurm_job_spec(Parse *parse, const SlurmRecord *job)
 {
     Slurm *slurm = parse->slurm;
@@ -203,22 +261,13 @@ Spec slurm_job_spec(Parse *parse, const SlurmRecord *job)
             least = slurm_count(parse, at[KEY_CPUS_PER_NODE]);
     each.of[RESOURCE_CPU] = MILLI * MAX(cpus, least);
 
-    Spec spec = {.request.takes = slurm_is_exclusive(slurm, job) ? TAKES_EVERY_CPU
-                                  : shape.is_by_task && slurm->most_grain && cpus == 1
-                                      ? TAKES_THREADS
-                                      : 0};
+    Spec spec = {.request.takes = slurm_is_exclusive(slurm, job)          ? TAKES_EVERY_CPU
+                                  : shape.is_by_task && slurm->most_grain ? TAKES_THREADS
+                                                                          : 0};
     ask_cpus_and_memory(parse, job, &each, &spec.request);
+    apply_memory_limit(parse, job, &each, &spec.request);
     slurm_job_rules(parse, job, &spec);
-    const SlurmRecord *partition = slurm_partition_of(slurm, job);
-    int64_t most_nodes =
-        partition && at[KEY_PARTITIONS] ? slurm_count(parse, partition->at[KEY_MOST_NODES]) : 0;
-    if (most_nodes && !shape.is_by_task && shape.members > most_nodes)
-        warn(slurm->draft->fleet->warnings, partition->at[KEY_NAME],
-             "a job has more nodes than its partition allows, and would not start");
-    const char *within = at[KEY_WITHIN]                              ? at[KEY_WITHIN]
-                         : most_nodes == 1 && shape.is_by_task       ? NODE_NAME_KEY
-                         : slurm_count(parse, at[KEY_SWITCHES]) == 1 ? "switch"
-                                                                     : NULL;
+    const char *within = confinement(parse, job, shape, &spec);
     g_autoptr(GArray) amounts = bag_amounts(&each);
     parse->failed =
         parse->failed || !draft_request(slurm->draft, amounts, &spec.request, parse->error) ||

@@ -54,6 +54,8 @@ static const struct {
     {KEY_ARRAY_THROTTLE, "ArrayTaskThrottle"},
     {KEY_DEFAULT, "Default"},
     {KEY_JOB_DEFAULTS, "JobDefaults"},
+    {KEY_MOST_MEMORY_PER_CPU, "MaxMemPerCPU"},
+    {KEY_MOST_CPUS_PER_NODE, "MaxCPUsPerNode"},
     {KEY_LEVEL, "Level"},
     {KEY_SELECT, "SelectTypeParameters"},
 };
@@ -138,7 +140,6 @@ static bool read_line(Reader *reader, char *line)
     RecordKind opened = kind_opened_by(g_strchug(line));
     reader->line++;
     slurm->given[RECORD_JOB] |= g_str_has_prefix(line, "No jobs in the system");
-    slurm->given[RECORD_RESERVATION] |= g_str_has_prefix(line, "No reservations in the system");
     if (opened != RECORD_KINDS) {
         if (!finish_record(reader))
             return false;

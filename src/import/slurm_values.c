@@ -55,8 +55,12 @@ int64_t slurm_range_size(Parse *parse, const char *text)
     g_auto(GStrv) ranges = g_strsplit(list, ",", -1);
     int64_t size = 0;
     for (char **range = ranges; *range; range++) {
-        if (g_str_has_suffix(*range, "...")) /* Slurm shortens a long list */
+        if (g_str_has_suffix(*range, "...")) {
+            warn(parse->slurm->draft->fleet->warnings, NULL,
+                 "Slurm shortened the task list of an array, whose other tasks are not counted; "
+                 "see SLURM_BITSTR_LEN");
             break;
+        }
         const char *dash = strchr(*range, '-'), *colon = strchr(*range, ':');
         int64_t first = slurm_count(parse, *range),
                 last = dash ? slurm_count(parse, dash + 1) : first;
@@ -104,7 +108,7 @@ static void add_one_gres(Parse *parse, const char *text, int64_t times, Bag *bag
         g_str_has_prefix(text, "gres:") || g_str_has_prefix(text, "gres/") ? strlen("gres:") : 0;
     g_auto(GStrv) parts = g_strsplit_set(text, ":=", -1);
     guint length = g_strv_length(parts);
-    if (!length || text_in(*parts, "cpu mem") ||
+    if (!length || text_in(*parts, "cpu mem none") ||
         g_strv_contains((const char *const *)parts, "no_consume"))
         return;
     bool has_count = length > 1 && scaled(parts[length - 1], 1) >= 0;

@@ -75,9 +75,9 @@ static void set_option(Slurm *slurm, SlurmRecord *job, const Option *option, con
         g_string_replace(text, ",", ",gpu:", 0);
         g_string_prepend(text, option->prefix);
     }
-    if (option->key == KEY_NODE_COUNT)
-        g_string_append_c(text, '-');
-    job->at[option->key] = pool_text(slurm->pool, text->str);
+    if (option->key == KEY_NODE_COUNT && !value[strspn(value, G_CSET_DIGITS)])
+        g_string_append_printf(text, "-%s", value);
+    job->at[option->key] = *value ? pool_text(slurm->pool, text->str) : NULL;
 }
 
 static bool read_words(Slurm *slurm, const char *text, SlurmRecord *job, fp_error *error)
@@ -89,6 +89,8 @@ static bool read_words(Slurm *slurm, const char *text, SlurmRecord *job, fp_erro
                fail(error, "a quotation is not closed");
     for (char **word = words; *word; word++) {
         const char *value = NULL;
+        if (text_in(*word, "hetjob packjob :"))
+            return fail(error, "heterogeneous jobs are not modelled; ask about each part");
         if (**word != '-')
             return fail(error, "\"%s\" is not an option of sbatch, such as --mem=64G", *word);
         const Option *option = option_in(*word, &value);
@@ -115,6 +117,12 @@ static bool add_question(Slurm *slurm, const SlurmRecord *job, fp_error *error)
     const char *const *at = job->at;
     if (!!at[KEY_MEMORY_PER_NODE] + !!at[KEY_MEMORY_PER_CPU] + !!at[KEY_MEMORY_PER_GPU] > 1)
         return fail(error, "give only one of --mem, --mem-per-cpu and --mem-per-gpu");
+    const SlurmRecord *usual = at[KEY_PARTITIONS] ? NULL : slurm_partition_of(slurm, job);
+    if (usual && slurm->records[RECORD_PARTITION]->len > 1)
+        warn(slurm->draft->fleet->warnings, NULL,
+             "with no --partition every node counts, though sbatch would take only those of %s",
+             usual->at[KEY_NAME]);
+    slurm_count(&parse, at[KEY_NODE_COUNT]);
     Spec spec = slurm_job_spec(&parse, job);
     const char *throttle = at[KEY_ARRAY_TASKS] ? strchr(at[KEY_ARRAY_TASKS], '%') : NULL;
     int64_t jobs = at[KEY_ARRAY_TASKS] ? slurm_range_size(&parse, at[KEY_ARRAY_TASKS]) : 1;
@@ -155,6 +163,8 @@ static bool on_line(void *context, char *line, fp_error *error)
     if (!is_directive || script->past_header)
         return true;
     script->directives++;
+    if (!strpbrk(line, "'\""))
+        line[1 + strcspn(line + 1, "#")] = '\0';
     return read_words(script->slurm, line + strlen("#SBATCH"), &script->job, error) ||
            fail_at(error, "%s:%zu", script->file, script->line);
 }

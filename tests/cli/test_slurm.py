@@ -61,6 +61,9 @@ class Slurm(ProgramTest):
                 (partition, "-c2", 2 + 2), ("", "-n4 --mem-per-cpu=1", 8),
                 ("", "--exclusive --mem=1G", 2), ("", "-N2 --mem=0", 1), ("", "-N3 --mem=1", 0),
                 ("", "-n8 --ntasks-per-node=4 --mem=1", 4), ("", "--mem=1 -x a -c 2", 8),
+                ("", "-N1-4 -n32 --mem=1", 1), ("", "-c16 --mem=1 --gres=none -C ''", 2),
+                ("PartitionName=main MaxMemPerCPU=1024\n", "-p main --mem=8G", 4),
+                ("PartitionName=main MaxNodes=1\n", "-p main -N2 --mem=1", 0),
                 ("Configuration data as of now\nSelectTypeParameters = CR_CPU_MEMORY\n"
                  "DefMemPerCPU   = 1\n", "-c3", 5 + 5)):
             self.assertEqual(self.fits(fleet + more, question), fits, question)
@@ -68,6 +71,10 @@ class Slurm(ProgramTest):
     def test_the_default_memory_of_a_gpu_must_be_free_to_start(self):
         fleet = node("a", more="Gres=gpu:8") + "PartitionName=main JobDefaults=DefMemPerGPU=50G\n"
         self.assertEqual(self.fits(fleet, "-p main --gres=gpu:1 --mem=4G"), (64 - 50) // 4 + 1)
+
+    def test_tasks_with_gpus_take_as_many_nodes_as_they_need(self):
+        fleet = "".join(node(name, more="Gres=gpu:4") for name in "abcde")
+        self.assertEqual(self.fits(fleet, "-n8 --gpus-per-task=1 --mem=1G"), 2)
 
     def test_constraints(self):
         fleet = "".join(node(n, more=f"AvailableFeatures={','.join(n)}")

@@ -10,6 +10,9 @@ tests:
       - {series: 'fleetplan_class_need{class="grows"}', values: 3x20}
       - {series: 'fleetplan_class_fits_now{class="grows"}', values: 0x20}
       - {series: 'fleetplan_class_fits_within_limits{class="grows"}', values: 9x20}
+      - {series: 'fleetplan_class_need{class="free"}', values: 3x20}
+      - {series: 'fleetplan_class_fits_now{class="free"}', values: 0x20}
+      - {series: 'fleetplan_class_grows_freely{class="free"}', values: 1x20}
       - {series: 'fleetplan_class_used{class="grows"}', values: 1x20}
       - {series: 'fleetplan_class_ranked{class="grows"}', values: 1x20}
       - {series: 'fleetplan_class_used{class="short"}', values: 0.95x20}

@@ -77,6 +77,12 @@ class Gangs(ProgramTest):
         purchase = self.answer("buy", "--nodes", nodes, "--job", "-N3 -c2 --mem=1")
         self.assertEqual([row["count"] for row in purchase["placements"]], [1, 1, 1])
 
+    def test_a_purchase_grows_the_rack_that_lacks_least(self):
+        files = self.tables("name,count,gpu,rack\nx,1,8,x\ny,3,8,y\n",
+                            "name,gpu,gang,within\ntrain,8,4,rack\n")
+        bought = self.ask("buy", *files)["buy"]
+        self.assertEqual([(row["like"], row["count"]) for row in bought], [("y-1", 1)])
+
     def test_a_fill_places_them_whole(self):
         for args in self.cases(30):
             size, within, apart = self.rule
