@@ -11,6 +11,16 @@ static bool may_be_set_apart(const fp_buy *buy, const Fleet *fleet, Id w)
     return fleet->workloads[w].pins || (spreads && buy->survival.status == NODE_LOST);
 }
 
+/* One that runs on a node with too little for it may stay, though no program would place it. */
+static bool is_overcommitted(const State *today, Id w)
+{
+    Id node = today->seats[w].node;
+    FOR_EACH (amount, fleet_request(today->fleet, today->fleet->workloads[w].class)->amounts)
+        if (node != NO_ID && state_free_on(today, node)[amount->resource] < 0)
+            return true;
+    return false;
+}
+
 /* `lost` is a domain's name, or NULL. */
 static void add_case(const fp_buy *buy, Shop *samples, const char *lost, Pooled *pooled)
 {
@@ -40,7 +50,7 @@ static void add_case(const fp_buy *buy, Shop *samples, const char *lost, Pooled 
 
     g_autoptr(GArray) loose = ARRAY_OF(Id);
     FOR_EACH (w, VIEW(Ids, loss.displaced)) {
-        if (!lost || !may_be_set_apart(buy, fleet, *w))
+        if (!is_overcommitted(buy->today, *w) && (!lost || !may_be_set_apart(buy, fleet, *w)))
             APPEND(loose, *w);
         else if (state->seats[*w].node != NO_ID)
             state_remove(state, *w);

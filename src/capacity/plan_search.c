@@ -17,7 +17,7 @@ static int64_t settle_new(Mover *mover, Ids homeless)
     mover->work = TRIAL_WORK;
     place_all(mover, left);
     mover->most_paid = most_paid;
-    mover->work = work - TRIAL_WORK;
+    mover->work = work - MAX(TRIAL_WORK, (int64_t)homeless.count);
     return (int64_t)(homeless.count - left->len);
 }
 

@@ -109,7 +109,7 @@ static double share_in_trace(const Trace *trace, const bool *tolerant)
 }
 
 bool read_slowdowns(const char *path, double tolerance, const Trace *trace, Warnings *warnings,
-                    Tolerance found[DEVICE_KINDS], fp_error *error)
+                    Tolerance *found, fp_error *error)
 {
     Id workloads = names_count(trace->workloads), listed = 0;
     g_autoptr(Names) seen = names_new();

@@ -14,6 +14,7 @@ enum {
     DEVICE_KINDS
 };
 
-/* Workloads weigh by their use in the trace, or else by the table's shares, or else alike. */
+/* Workloads weigh by their use in the trace, or else by the table's shares, or else alike. `found`
+ * gets one for each kind of device. */
 bool read_slowdowns(const char *path, double tolerance, const Trace *trace, Warnings *warnings,
-                    Tolerance found[DEVICE_KINDS], fp_error *error);
+                    Tolerance *found, fp_error *error);

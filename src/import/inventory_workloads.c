@@ -125,6 +125,9 @@ static bool class_of_row(const Reader *reader, const Row *row, Id *class, fp_err
     if (*class == NO_ID)
         *class = add_class(reader, reader->by_shape ? draft_name_shape(draft, spec) : name, spec);
     Class *known = draft_class(draft, *class);
+    if (is_bare(known->spec) && spec->gang.size &&
+        known->running + known->pending + known->expected)
+        return fail(error, "%s is a gang here but not in an earlier row; put this row first", name);
     if (is_bare(known->spec))
         known->spec = spec;
     return known->spec == spec || is_bare(spec) ||

@@ -83,6 +83,10 @@ class Gangs(ProgramTest):
         bought = self.ask("buy", *files)["buy"]
         self.assertEqual([(row["like"], row["count"]) for row in bought], [("y-1", 1)])
 
+    def test_a_class_cannot_become_a_gang_halfway(self):
+        files = self.tables("name,cpu\na,8\n", "name,count,cpu,gang\nx,3,,\nx,2,1,2\n")
+        self.assert_refused(["schedule", *files], "put this row first")
+
     def test_a_fill_places_them_whole(self):
         for args in self.cases(30):
             size, within, apart = self.rule

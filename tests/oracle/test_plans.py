@@ -198,3 +198,8 @@ class Purchases(Plans):
             self.assertTrue(plan["cost_at_least"] <= want <= plan["cost"], (seed, want, plan))
             best_found += plan["cost"] == want
         self.assertGreaterEqual(best_found, 76)
+
+    def test_work_on_a_node_that_lacks_its_resource_needs_no_purchase(self):
+        plan = self.plan("buy", *self.tables("name,cpu,gpu\na,8,0\nb,4,0\n",
+                                             "name,count,node,cpu,gpu\nx,2,a,3,1\n"))
+        self.assertEqual((plan["cost"], plan["cost_at_least"]), (0, 0))
