@@ -1,0 +1,63 @@
+/* The class of a job, and its name. */
+#include "base/text.h"
+#include "fleet/gang.h"
+#include "import/slurm.h"
+
+#include <math.h>
+#include <string.h>
+
+static const char *class_name(Slurm *slurm, const SlurmRecord *job, const Spec *spec)
+{
+    Draft *draft = slurm->draft;
+    g_autoptr(GString) name = g_string_new(job->at[KEY_PARTITIONS]);
+    text_join(name, "/", "%s", draft_name_shape(draft, spec));
+    FOR_EACH (amount, spec->request.amounts)
+        if (draft_resources(draft)[amount->resource].is_gpu_type)
+            text_join(name, "-", "%s",
+                      draft_resources(draft)[amount->resource].name + strlen("gpu:"));
+    g_string_replace(name, "-1Mi", spec->request.takes & TAKES_ALL_MEMORY ? "-allmem" : "-1Mi", 1);
+    if (spec->request.takes & TAKES_EVERY_CPU)
+        g_string_append(name, "-exclusive");
+    if (job->at[KEY_FEATURES])
+        text_join(name, "-", "%s", job->at[KEY_FEATURES]);
+    return pool_text(draft->pool, name->str);
+}
+
+Id slurm_class(Slurm *slurm, const SlurmRecord *job, const Spec *draft_spec, bool asked)
+{
+    Draft *draft = slurm->draft;
+    const Spec *spec = POOL_VALUE(draft->pool, *draft_spec);
+    Id known = asked ? NO_ID : GPOINTER_TO_INT(g_hash_table_lookup(slurm->classes, spec)) - 1;
+    if (known != NO_ID)
+        return known;
+    const char *name = asked && job->at[KEY_NAME] ? pool_text(draft->pool, job->at[KEY_NAME])
+                                                  : class_name(slurm, job, spec);
+    const char *unique = name;
+    for (int i = 2; g_hash_table_contains(slurm->classes, unique); i++)
+        unique = pool_printf(draft->pool, "%s#%d", name, i);
+    APPEND(draft->classes, (Class){.name = unique,
+                                   .space = pool_text(draft->pool, job->at[KEY_PARTITIONS]),
+                                   .spec = spec,
+                                   .asked = asked,
+                                   .preempts = true,
+                                   .move_cost = 1,
+                                   .need_reason = "pending"});
+    g_hash_table_insert(slurm->classes, (gpointer)unique, GUINT_TO_POINTER(draft->classes->len));
+    if (!asked)
+        g_hash_table_insert(slurm->classes, (gpointer)spec, GUINT_TO_POINTER(draft->classes->len));
+    return (Id)draft->classes->len - 1;
+}
+
+void slurm_submit(Parse *parse, Id c, const char *name, int64_t jobs)
+{
+    Draft *draft = parse->slurm->draft;
+    Class *class = draft_class(draft, c);
+    int64_t copies = MIN(jobs, MOST_WORKLOADS + 1) * gang_size(class);
+    parse->failed = parse->failed || !draft_count_workloads(draft, copies, parse->error);
+    if (parse->failed)
+        return;
+    class->need = class->pending += copies;
+    class->queued += class->asked ? 0 : copies;
+    APPEND(draft->submissions,
+           (Submission){pool_text(draft->pool, name), -INFINITY, INFINITY, c, (Id)copies, NO_ID});
+}
