@@ -1,6 +1,5 @@
 #include "capacity/place.h"
 
-#include "base/text.h"
 #include "capacity/count.h"
 #include "capacity/eject.h"
 #include "fleet/gang.h"
@@ -116,13 +115,6 @@ static GangSite site_for(Mover *mover, Id w)
     return gang_site(mover->state, workload->class);
 }
 
-static bool is_on_site(const Mover *mover, GangSite site, Id w, Id node)
-{
-    return !site.domain ||
-           text_equal(site.domain,
-                      gang_domain(mover->fleet, mover->fleet->workloads[w].class, node));
-}
-
 static Id choose_node(Mover *mover, Id w, bool may_lack_room)
 {
     const State *state = mover->state;
@@ -147,7 +139,7 @@ static Id choose_node(Mover *mover, Id w, bool may_lack_room)
         Id n = nodes.items[(start + i) % nodes.count];
         mover->work--;
         if (!rule_has_room(state, c, n) || !rule_admits(state, w, n) ||
-            !is_on_site(mover, site, w, n))
+            !gang_domain_has(mover->fleet, w, site.domain, n))
             continue;
         double score = spreads > 1 ? spread_load(state, class, n)
                                    : awkwardness(mover, &class->spec->request, n);
@@ -228,17 +220,18 @@ static GArray *list_candidates(Mover *mover, Id w)
     const Request *request = mover_request(mover, w);
     GangSite site = site_for(mover, w);
     FOR_EACH (n, mover_reachable(mover, w)) {
-        bool big_enough = mover->state->status[*n] == NODE_OPEN && is_on_site(mover, site, w, *n) &&
-                          (!mover->fleet->workloads[w].gang || gang_allows(mover->state, w, *n));
+        bool could_serve = mover->state->status[*n] == NODE_OPEN &&
+                           gang_domain_has(mover->fleet, w, site.domain, *n) &&
+                           (!mover->fleet->workloads[w].gang || gang_allows(mover->state, w, *n));
         FOR_EACH (amount, request->amounts)
-            big_enough &= amount->amount <=
-                          amounts_find(mover->fleet->nodes[*n].allocatable, (Id)amount->resource);
+            could_serve &= amount->amount <=
+                           amounts_find(mover->fleet->nodes[*n].allocatable, (Id)amount->resource);
         const Class *class = &mover->fleet->classes[mover->fleet->workloads[w].class];
         /* Clearing one node seldom opens a whole domain, so such nodes come last. */
         double handicap = 0;
         FOR_EACH (link, class->links)
             handicap += rule_link_room(mover->state, class, link, *n) ? 0 : 100;
-        if (big_enough)
+        if (could_serve)
             APPEND(candidates, (Candidate){handicap + eject_distance(mover, w, *n) *
                                                           (1 + random_share(&mover->random) / 2),
                                            *n});

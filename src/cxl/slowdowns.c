@@ -38,9 +38,8 @@ static bool knows(const char *title)
 static bool on_header(void *context, const Row *header, fp_error *error)
 {
     Reader *reader = context;
-    if (!fields_find(FIELD_KINDS(KINDS), header, reader->fields, error))
+    if (!fields_read_header(FIELD_KINDS(KINDS), header, reader->fields, reader->warnings, error))
         return false;
-    fields_warn_of_unknown(FIELD_KINDS(KINDS), header, reader->warnings);
     for (int kind = 0; kind < DEVICE_KINDS; kind++)
         reader->in_percent[kind] = g_regex_match_simple(
             "%|pct|percent", field_in(reader->fields[kind], header), G_REGEX_CASELESS, 0);

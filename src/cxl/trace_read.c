@@ -59,9 +59,8 @@ static bool on_header(void *context, const Row *header, fp_error *error)
 {
     Reader *reader = context;
     Field *fields = reader->fields;
-    if (!fields_find(FIELD_KINDS(KINDS), header, fields, error))
+    if (!fields_read_header(FIELD_KINDS(KINDS), header, fields, reader->warnings, error))
         return false;
-    fields_warn_of_unknown(FIELD_KINDS(KINDS), header, reader->warnings);
     reader->is_azure = field_exists(fields[AZURE_ONLY]) && !fields[MEMORY].bytes;
     if (reader->is_azure) {
         fields[START].seconds = fields[END].seconds = 1;

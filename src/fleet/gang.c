@@ -11,6 +11,12 @@ const char *gang_domain(const Fleet *fleet, Id class, Id node)
     return value ? value : "";
 }
 
+bool gang_domain_has(const Fleet *fleet, Id workload, const char *domain, Id node)
+{
+    return !domain ||
+           text_equal(domain, gang_domain(fleet, fleet->workloads[workload].class, node));
+}
+
 bool gang_allows(const State *state, Id w, Id node)
 {
     const Fleet *fleet = state->fleet;

@@ -19,6 +19,9 @@ static inline int64_t gangs_of(const Class *class, int64_t copies)
 /* The value of its `within` label on a node; "" for a gang that may lie anywhere. */
 const char *gang_domain(const Fleet *fleet, Id class, Id node);
 
+/* Any node is in the domain NULL. */
+bool gang_domain_has(const Fleet *fleet, Id workload, const char *domain, Id node);
+
 /* Whether the placed members of a workload's gang let it go on a node. */
 bool gang_allows(const State *state, Id workload, Id node);
 

@@ -68,7 +68,7 @@ bool slurm_keep(Slurm *slurm, RecordKind kind, const SlurmRecord *record, fp_err
     if (!name || missing_field(kind, record))
         return fail(error, "%s: this record has no %s; was the output cut short?", record->place,
                     name ? missing_field(kind, record) : "name");
-    slurm->given[kind] = true;
+    slurm->lists_jobs |= kind == RECORD_JOB;
     if (g_hash_table_add(slurm->seen, (gpointer)pool_printf(slurm->pool, "%d %s", kind, name)))
         APPEND(slurm->records[kind], *record);
     else

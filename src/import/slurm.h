@@ -90,7 +90,7 @@ typedef struct {
     Draft *draft;
     Pool *pool;
     GArray *records[RECORD_KINDS];
-    bool given[RECORD_KINDS]; /* even if there were none */
+    bool lists_jobs; /* even if there were none */
     GHashTable *seen;
     GHashTable *classes; /* class id + 1, by interned name or Spec */
     Id first_node;
@@ -127,6 +127,13 @@ bool slurm_keep(Slurm *slurm, RecordKind kind, const SlurmRecord *record, fp_err
 static inline SlurmRecords slurm_records(const Slurm *slurm, RecordKind kind)
 {
     return VIEW(SlurmRecords, slurm->records[kind]);
+}
+
+/* From scontrol show config, or NULL. */
+static inline const SlurmRecord *slurm_config(const Slurm *slurm)
+{
+    SlurmRecords configs = slurm_records(slurm, RECORD_CONFIG);
+    return configs.count ? configs.items : NULL;
 }
 
 /* Readers of values. Each records its first failure, and gives 0 from then on. */

@@ -217,7 +217,7 @@ static bool open_ledger(Ledger *ledger)
             return fail_at(ledger->parse.error, "%s: %s", record->place, record->at[KEY_NAME]);
         settle_gpu_types(draft, n, &used);
         memcpy(unclaimed_on(ledger, n), used.of, sizeof(int64_t) * (size_t)ledger->resources);
-        if (!knows && !slurm->given[RECORD_JOB] &&
+        if (!knows && !slurm->lists_jobs &&
             amounts_find(g_array_index(draft->nodes, Node, n).allocatable, RESOURCE_GPU))
             warn(draft->fleet->warnings, record->at[KEY_NAME],
                  "the input does not say which GPUs are in use, so all count as free; give "
@@ -255,7 +255,7 @@ static bool close_ledger(Ledger *ledger)
         Id class = GPOINTER_TO_INT(g_hash_table_lookup(classes, spec)) - 1;
         draft_class(draft, class)->running++;
         APPEND(draft->workloads, (Workload){.class = class, .node = n, .hold = HOLD_JOB});
-        if (!slurm->given[RECORD_JOB])
+        if (!slurm->lists_jobs)
             warn(draft->fleet->warnings, NULL,
                  "with no jobs in the input, what is in use has no classes, and does not grow or "
                  "move; add scontrol -d show jobs");

@@ -165,7 +165,7 @@ static bool on_document(void *context, const Piece *document, fp_error *error)
                                 value_text(AT(problem.value, "error"), "")));
     if (reading.failed)
         return fail_at(error, "%s", document->file);
-    slurm->given[RECORD_JOB] |= AT(root, "jobs").json != NULL;
+    slurm->lists_jobs |= AT(root, "jobs").json != NULL;
     return AT(root, "nodes").json || AT(root, "jobs").json ||
            fail(error, "%s: %s", document->file,
                 AT(root, "sinfo").json

@@ -9,19 +9,14 @@ static const char UNUSABLE[] = "DOWN DRAIN DRAINED DRAINING FAIL FAILING FUTURE 
                                "NOT_RESPONDING NO_RESPOND INVAL INVALID INVALID_REG UNKNOWN ERROR "
                                "POWERING_DOWN REBOOT_ISSUED";
 
-static const char *setting(const Slurm *slurm, SlurmKey key)
-{
-    SlurmRecords configs = slurm_records(slurm, RECORD_CONFIG);
-    return configs.count ? configs.items[0].at[key] : NULL;
-}
-
 /* Slurm hands out whole cores, unless it was told to count threads, or counts cores as CPUs. */
 static int32_t grain_of(Parse *parse, const SlurmRecord *node)
 {
     int64_t threads = slurm_count(parse, node->at[KEY_THREADS]);
     Wide cores =
         (Wide)slurm_count(parse, node->at[KEY_SOCKETS]) * slurm_count(parse, node->at[KEY_CORES]);
-    const char *select = setting(parse->slurm, KEY_SELECT);
+    const SlurmRecord *config = slurm_config(parse->slurm);
+    const char *select = config ? config->at[KEY_SELECT] : NULL;
     bool counts_threads = select && strstr(select, "CR_CPU");
     return threads > 1 && threads <= 64 && !counts_threads &&
                    slurm_count(parse, node->at[KEY_CPUS]) > cores

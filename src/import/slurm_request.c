@@ -173,8 +173,7 @@ static bool ask_memory(Parse *parse, const SlurmRecord *source, bool is_default,
 static void ask_cpus_and_memory(Parse *parse, const SlurmRecord *job, Bag *bag, Request *request)
 {
     Slurm *slurm = parse->slurm;
-    const SlurmRecord *sources[] = {job, slurm_partition_of(slurm, job),
-                                    slurm_records(slurm, RECORD_CONFIG).items};
+    const SlurmRecord *sources[] = {job, slurm_partition_of(slurm, job), slurm_config(slurm)};
     for (size_t i = 0; i < G_N_ELEMENTS(sources) && !(i && job->at[KEY_CPUS_PER_TASK]); i++) {
         const char *each = sources[i] ? per_gpu(slurm, sources[i], KEY_CPUS_PER_GPU) : NULL;
         if (each) {
@@ -209,7 +208,7 @@ static void ask_cpus_and_memory(Parse *parse, const SlurmRecord *job, Bag *bag, 
 static void apply_memory_limit(Parse *parse, const SlurmRecord *job, Bag *bag, Request *request)
 {
     const SlurmRecord *partition = slurm_partition_of(parse->slurm, job);
-    const SlurmRecord *config = slurm_records(parse->slurm, RECORD_CONFIG).items;
+    const SlurmRecord *config = slurm_config(parse->slurm);
     const char *limit = partition ? partition->at[KEY_MOST_MEMORY_PER_CPU] : NULL;
     int64_t most =
         slurm_memory(parse, limit || !config ? limit : config->at[KEY_MOST_MEMORY_PER_CPU]);

@@ -134,12 +134,13 @@ static RecordKind kind_opened_by(const char *line)
     return kind;
 }
 
-static bool read_line(Reader *reader, char *line)
+static bool on_line(void *context, char *line, fp_error *error)
 {
+    Reader *reader = context;
     Slurm *slurm = reader->slurm;
     RecordKind opened = kind_opened_by(g_strchug(line));
     reader->line++;
-    slurm->given[RECORD_JOB] |= g_str_has_prefix(line, "No jobs in the system");
+    slurm->lists_jobs |= g_str_has_prefix(line, "No jobs in the system");
     if (opened != RECORD_KINDS) {
         if (!finish_record(reader))
             return false;
@@ -158,13 +159,7 @@ static bool read_line(Reader *reader, char *line)
     } else if (reader->kind != RECORD_KINDS) {
         read_words(reader, line, opened != RECORD_KINDS);
     }
-    return !reader->parse.failed ||
-           fail_at(reader->parse.error, "%s:%zu", reader->file, reader->line);
-}
-
-static bool on_line(void *reader, char *line, G_GNUC_UNUSED fp_error *error)
-{
-    return read_line(reader, line);
+    return !reader->parse.failed || fail_at(error, "%s:%zu", reader->file, reader->line);
 }
 
 bool slurm_read_text(Slurm *slurm, Source *source, fp_error *error)

@@ -18,12 +18,6 @@ bool looks_like_json(Chunk start)
     return false;
 }
 
-bool document_read(const char *path, const DocumentVisitor *visitor, fp_error *error)
-{
-    g_autoptr(Source) source = source_open(path, error);
-    return source && document_read_from(source, visitor, error);
-}
-
 bool document_read_from(Source *source, const DocumentVisitor *visitor, fp_error *error)
 {
     Chunk start;

@@ -26,7 +26,6 @@ typedef struct {
 } DocumentVisitor;
 
 /* Reads every document of a file. A file with none is an error. */
-bool document_read(const char *path, const DocumentVisitor *visitor, fp_error *error);
 bool document_read_from(Source *source, const DocumentVisitor *visitor, fp_error *error);
 
 bool looks_like_json(Chunk start);

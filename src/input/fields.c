@@ -62,6 +62,15 @@ void fields_warn_of_unknown(FieldKinds kinds, const Row *header, Warnings *warni
             warn(warnings, NULL, "the column \"%s\" is ignored", header->cells[c]);
 }
 
+bool fields_read_header(FieldKinds kinds, const Row *header, Field *fields, Warnings *warnings,
+                        fp_error *error)
+{
+    if (!fields_find(kinds, header, fields, error))
+        return false;
+    fields_warn_of_unknown(kinds, header, warnings);
+    return true;
+}
+
 bool says_nothing(const char *text)
 {
     if (g_ascii_isdigit(*text))

@@ -33,6 +33,10 @@ bool fields_find(FieldKinds kinds, const Row *header, Field *fields, fp_error *e
 
 void fields_warn_of_unknown(FieldKinds kinds, const Row *header, Warnings *warnings);
 
+/* Both of those. */
+bool fields_read_header(FieldKinds kinds, const Row *header, Field *fields, Warnings *warnings,
+                        fp_error *error);
+
 static inline bool field_exists(Field field)
 {
     return field.column != NO_ID;

@@ -1,6 +1,5 @@
 #include "schedule/ranking.h"
 
-#include "base/text.h"
 #include "fleet/gang.h"
 
 #include <math.h>
@@ -226,10 +225,8 @@ static Id best_admitting(const Ranking *ranking, const Ladder *ladder, Id worklo
     if (ladder->scores[winner] == NO_ROOM ||
         (best != NO_ID && better(ladder, best, winner) == best))
         return best;
-    const Fleet *fleet = ranking->state->fleet;
     if (rule_admits(ranking->state, workload, winner) &&
-        (!ranking->domain ||
-         text_equal(ranking->domain, gang_domain(fleet, fleet->workloads[workload].class, winner))))
+        gang_domain_has(ranking->state->fleet, workload, ranking->domain, winner))
         return winner;
     if (match >= (size_t)ranking->node_count)
         return best;

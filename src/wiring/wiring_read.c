@@ -49,9 +49,8 @@ static bool knows(const char *title)
 static bool on_header(void *context, const Row *header, fp_error *error)
 {
     Reader *reader = context;
-    if (!fields_find(FIELD_KINDS(KINDS), header, reader->fields, error))
+    if (!fields_read_header(FIELD_KINDS(KINDS), header, reader->fields, reader->warnings, error))
         return false;
-    fields_warn_of_unknown(FIELD_KINDS(KINDS), header, reader->warnings);
     return (field_exists(reader->fields[SERVER]) && field_exists(reader->fields[MPD])) ||
            fail(error, "a wiring needs the columns server and mpd");
 }
