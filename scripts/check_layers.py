@@ -9,7 +9,7 @@ LAYERS = [
     ["fleet", "wiring"],
     ["import", "faults"],
     ["capacity", "goodput", "cxl"],
-    ["schedule"],
+    ["schedule", "plan"],
     ["cli"],
 ]
 LEVEL = {folder: level for level, folders in enumerate(LAYERS) for folder in folders}

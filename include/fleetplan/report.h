@@ -14,6 +14,7 @@ typedef enum {
     FP_FORMAT_JSON,
     FP_FORMAT_CSV,
     FP_FORMAT_PROM, /* Prometheus text */
+    FP_FORMAT_HTML, /* one page with charts, which needs no network */
 } fp_format;
 
 /* Renders the whole report, then writes and flushes it. */

@@ -37,6 +37,11 @@ enum {
 typedef LIST_OF(Id) Ids;
 typedef LIST_OF(const char *) Texts;
 
+static inline int compare_ids(gconstpointer a, gconstpointer b)
+{
+    return ORDER(*(const Id *)a, *(const Id *)b);
+}
+
 /* Zeros, to be freed with g_free(). Never NULL. */
 #define NEW_ARRAY(Type, count) g_new0(Type, (size_t)(count) + 1)
 

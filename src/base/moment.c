@@ -209,6 +209,24 @@ bool parse_moment(const char *text, double implied, NumberStyle style, Moment *m
            fail(error, "\"%s\" is more than 1,000 years", text);
 }
 
+bool parse_day(const char *text, double *midnight, fp_error *error)
+{
+    g_autoptr(GDateTime) now = g_date_time_new_now_local();
+    g_autofree char *today = g_date_time_format(now, "%F");
+    Moment moment = {0};
+    if (!read_date(text ? text : today, &moment) || !moment.day_only || moment_is_ambiguous(moment))
+        return fail(error, "\"%s\" is not a date with one reading; write it like 2026-03-01", text);
+    *midnight = fmin(moment.seconds[DAY_FIRST], moment.seconds[MONTH_FIRST]);
+    return true;
+}
+
+Formatted format_day(double seconds)
+{
+    Formatted out = format_moment(seconds, true);
+    out.text[strcspn(out.text, " ")] = '\0';
+    return out;
+}
+
 Formatted format_moment(double seconds, bool dated)
 {
     Formatted out;

@@ -28,5 +28,10 @@ static inline bool moment_is_ambiguous(Moment moment)
            moment.seconds[DAY_FIRST] > moment.seconds[MONTH_FIRST];
 }
 
+/* A date with one reading, or with NULL the local one of today, as its midnight in UTC. */
+bool parse_day(const char *text, double *midnight, fp_error *error);
+
+Formatted format_day(double seconds); /* 2026-03-01 */
+
 /* "2026-03-01 14:30" in UTC, or "day 12.5". */
 Formatted format_moment(double seconds, bool dated);

@@ -2,6 +2,14 @@
  * many orders of magnitude. */
 #pragma once
 
+#include <stdint.h>
+
+/* Rounded up to a multiple of the step. */
+static inline int64_t whole_multiples(int64_t amount, int64_t step)
+{
+    return step == 1 ? amount : (amount + step - 1) / step * step;
+}
+
 typedef struct {
     double low, high;
 } Range;

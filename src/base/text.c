@@ -96,3 +96,21 @@ void text_join(GString *list, const char *separator, const char *format, ...)
         g_string_append(list, separator);
     g_string_append(list, item);
 }
+
+size_t text_distance(const char *a, const char *b)
+{
+    size_t rows = strlen(a) + 1, width = strlen(b) + 1;
+    g_autofree size_t *table = g_new0(size_t, rows * width);
+    size_t *at = table;
+    for (size_t i = 0; i < rows; i++) {
+        for (size_t j = 0; j < width; j++, at++) {
+            *at = MAX(i, j);
+            if (i && j)
+                *at =
+                    MIN(*(at - width - 1) + (a[i - 1] != b[j - 1]), 1 + MIN(at[-1], *(at - width)));
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                *at = MIN(*at, *(at - 2 * width - 2) + 1);
+        }
+    }
+    return at[-1];
+}

@@ -38,6 +38,10 @@ char *text_squash(const char *text);
 /* Equal for texts that differ only in case or in how Unicode spells them. */
 char *text_fold(const char *text);
 
+/* The fewest insertions, deletions, changes and swaps of neighbours that turn one into the other.
+ */
+size_t text_distance(const char *a, const char *b);
+
 /* One word that a POSIX shell reads back as `text`. */
 char *text_shell_word(const char *text);
 

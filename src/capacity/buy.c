@@ -14,14 +14,14 @@ enum {
     LONGEST_LEAD_DAYS = 3660
 };
 
-static void purchase_clear(Purchase *purchase)
+void purchase_clear(Purchase *purchase)
 {
     g_clear_pointer(&purchase->plan, plan_free);
     g_clear_pointer(&purchase->shop, shop_free);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Purchase, purchase_clear)
 
-static bool is_better(const Purchase *a, const Purchase *b)
+bool purchase_is_better(const Purchase *a, const Purchase *b)
 {
     if (!b->plan || a->plan->stuck->len != b->plan->stuck->len)
         return !b->plan || a->plan->stuck->len < b->plan->stuck->len;
@@ -85,7 +85,7 @@ bool buy_consider(fp_buy *buy, Shop *shop, fp_error *error)
         if (!survive_by_buying(shop, &buy->survival, error) || !make_plan(buy, &purchase, error))
             return false;
     }
-    if (is_better(&purchase, &buy->best)) {
+    if (purchase_is_better(&purchase, &buy->best)) {
         Purchase old = buy->best;
         buy->best = purchase;
         purchase = old;
@@ -155,11 +155,12 @@ static bool try_again(fp_buy *buy, const double *counts, fp_error *error)
     return true;
 }
 
-static bool search(fp_buy *buy, fp_error *error)
+bool buy_search(fp_buy *buy, fp_error *error)
 {
     g_autofree double *counts = g_new(double, market_size(buy->market));
     if (buy->scenario->has_rates) {
-        buy_find_run_out(buy);
+        if (!buy->runs_out)
+            buy_find_run_out(buy);
         return buy_over_time(buy, error) && buy_bound(buy, counts, error) &&
                buy_by_usual_rules(buy, false, error);
     }
@@ -183,22 +184,36 @@ static bool search(fp_buy *buy, fp_error *error)
     return (!stuck && !buy->survival.key) || buy_bound(buy, counts, error);
 }
 
-static bool read_dates(fp_buy *buy, const fp_buy_options *options, fp_error *error)
+static bool read_lead_time(double seconds, int32_t *days, fp_error *error)
 {
-    if (!(options->lead_time_s >= 0 &&
-          options->lead_time_s <= (double)LONGEST_LEAD_DAYS * DAY_SECONDS))
+    if (!(seconds >= 0 && seconds <= (double)LONGEST_LEAD_DAYS * DAY_SECONDS))
         return fail(error, "the lead time is at most 10 years");
-    if (options->lead_time_s > 0 && options->lead_time_s < 3600)
-        return fail(error, "a lead time of minutes is surely not meant; months are written 3mo");
-    buy->lead_days = (int32_t)ceil(options->lead_time_s / DAY_SECONDS);
-    g_autofree char *noon = options->today ? g_strconcat(options->today, "T12:00:00Z", NULL) : NULL;
-    g_autoptr(GDateTime) now =
-        noon ? g_date_time_new_from_iso8601(noon, NULL) : g_date_time_new_now_local();
-    if (!now || g_date_time_get_year(now) < 1900)
-        return fail(error, "\"%s\" is not a date; write it like 2026-03-01", options->today);
-    g_date_set_dmy(&buy->date, (GDateDay)g_date_time_get_day_of_month(now),
-                   (GDateMonth)g_date_time_get_month(now), (GDateYear)g_date_time_get_year(now));
-    return true;
+    *days = (int32_t)ceil(seconds / DAY_SECONDS);
+    return seconds == 0 || seconds >= HOUR_SECONDS ||
+           fail(error, "a lead time of minutes is surely not meant; months are written 3mo");
+}
+
+static bool open_market(fp_buy *buy, double lead_time, BuyExtras extras, fp_error *error)
+{
+    const Fleet *fleet = buy->scenario->fleet;
+    Market *market = buy->market = market_new(fleet, buy->scenario->lose);
+    if (!market_size(market))
+        return fail(error, "%s: nothing is on offer; give a catalog with resources, or nodes",
+                    fleet->source);
+    FOR_EACH (lead, extras.lead_times)
+        if (!market_find(market, lead->type, &(Id){0}, error))
+            return fail_at(error, "lead time");
+    buy->lead_days = INT32_MAX;
+    for (Id o = 0; o < market_size(market); o++) {
+        Offer *offer = &g_array_index(market->offers, Offer, o);
+        double seconds = lead_time;
+        FOR_EACH (lead, extras.lead_times)
+            seconds = offer_is_named(offer, lead->type) ? lead->seconds : seconds;
+        if (!read_lead_time(seconds, &offer->lead_days, error))
+            return false;
+        buy->lead_days = MIN(buy->lead_days, offer->lead_days);
+    }
+    return !extras.variety || market_add_variety(market, fleet, extras.variety, error);
 }
 
 /* Spares are numbered as they were stocked. People get TYPE+1, TYPE+2 and so on, down the order. */
@@ -220,25 +235,30 @@ static int64_t name_bought_nodes(Shop *shop)
     return count;
 }
 
-bool fp_buy_run(fp_buy **result, const fp_fleet *fleet, const fp_buy_options *given,
-                fp_error *error)
+bool fp_buy_run(fp_buy **buy, const fp_fleet *fleet, const fp_buy_options *options, fp_error *error)
+{
+    return buy_run(buy, fleet, options, (BuyExtras){0}, error);
+}
+
+bool buy_run(fp_buy **result, const Fleet *fleet, const fp_buy_options *given, BuyExtras extras,
+             fp_error *error)
 {
     *result = NULL;
     fp_buy_options options = FP_BUY_OPTIONS_INIT;
     g_autoptr(fp_buy) buy = g_new0(fp_buy, 1);
     if (!adopt_options(&options, sizeof options, given, error) ||
-        !check_search(options.effort, options.top, error) || !read_dates(buy, &options, error))
+        !check_search(options.effort, options.top, error) ||
+        !parse_day(options.today, &buy->midnight, error))
         return false;
     if (!(buy->scenario = scenario_new(fleet, options.scenario,
                                        (ScenarioExtras){.move_costs = options.move_costs,
-                                                        .without_queue = !options.with_queue},
+                                                        .without_queue = !options.with_queue,
+                                                        .dues = extras.dues},
                                        error)))
         return false;
     buy->today = state_today(buy->scenario->fleet);
-    buy->market = market_new(buy->scenario->fleet, buy->scenario->lose);
-    if (!market_size(buy->market))
-        return fail(error, "%s: nothing is on offer; give a catalog with resources, or nodes",
-                    fleet->source);
+    if (!open_market(buy, options.lead_time_s, extras, error))
+        return false;
     buy->means = (Means){options.effort, options.seed,
                          options.max_moves < 0 ? INT64_MAX : options.max_moves};
     buy->work = mover_budget(buy->scenario->fleet, options.effort);
@@ -248,7 +268,7 @@ bool fp_buy_run(fp_buy **result, const fp_fleet *fleet, const fp_buy_options *gi
                                .violated = ARRAY_OF(const char *),
                                .pool = pool_new(),
                                .status = options.lost_nodes_deleted ? NODE_ABSENT : NODE_LOST};
-    if (!search(buy, error))
+    if (!buy_search_in_bundles(buy, error))
         return false;
 
     const Purchase *best = &buy->best;
@@ -271,6 +291,7 @@ void fp_buy_free(fp_buy *buy)
     purchase_clear(&buy->best);
     g_clear_pointer(&buy->survival.violated, g_array_unref);
     g_clear_pointer(&buy->orders, g_array_unref);
+    g_clear_pointer(&buy->needed_on, g_array_unref);
     pool_free(buy->survival.pool);
     market_free(buy->market);
     state_free(buy->today);

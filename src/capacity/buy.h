@@ -1,6 +1,7 @@
 /* What to purchase: the result behind fp_buy. */
 #pragma once
 
+#include "base/moment.h"
 #include "capacity/scenario.h"
 #include "capacity/survive.h"
 
@@ -32,6 +33,26 @@ typedef struct {
 } Order;
 typedef LIST_OF(Order) Orders;
 
+/* An order with the nodes that it brings. */
+typedef struct {
+    Order order;
+    GArray *nodes;
+} Delivery;
+typedef LIST_OF(Delivery) Deliveries;
+
+typedef struct {
+    const char *type;
+    double seconds;
+} LeadTime;
+typedef LIST_OF(LeadTime) LeadTimes;
+
+/* What a study adds to the user's options. */
+typedef struct {
+    Dues dues;
+    LeadTimes lead_times;
+    const Variety *variety; /* or NULL */
+} BuyExtras;
+
 struct fp_buy {
     fp_buy_figures figures;
     Scenario *scenario;
@@ -49,13 +70,26 @@ struct fp_buy {
     const char *busiest_type;
 
     /* With growth by the month. */
-    GDate date;
-    int32_t lead_days;
+    double midnight;   /* of today */
+    int32_t lead_days; /* the shortest of any offer */
     GArray *orders;
+    GArray *needed_on; /* by node: 1 + the day of its order, or 0 */
     int32_t *runs_out; /* by class: the day, with no purchase, or -1 */
 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(fp_buy, fp_buy_free)
+
+bool buy_run(fp_buy **buy, const Fleet *fleet, const fp_buy_options *options, BuyExtras extras,
+             fp_error *error);
+
+void purchase_clear(Purchase *purchase);
+bool purchase_is_better(const Purchase *a, const Purchase *b);
+
+/* Finds the best purchase, with its orders and its bound, in a buy that has none. */
+bool buy_search(fp_buy *buy, fp_error *error);
+
+/* The same, where some wares come only in bundles. */
+bool buy_search_in_bundles(fp_buy *buy, fp_error *error);
 
 /* Makes the shop's plan, buying more where its placements cannot all be put in a legal order or a
  * loss requires it, and keeps the purchase if it is the best so far. It takes over the shop. */
@@ -68,6 +102,28 @@ bool buy_bound(fp_buy *buy, double *counts, fp_error *error);
 /* Month by month. */
 bool buy_over_time(fp_buy *buy, fp_error *error);
 void buy_find_run_out(fp_buy *buy);
+
+/* Makes the orders add up to the best purchase, in whole bundles. */
+void buy_settle_orders(fp_buy *buy);
+
+/* In order of time. With no growth by the month, all are for today. */
+GArray *buy_deliveries(const fp_buy *buy);
+
+static inline int32_t buy_order_day(const fp_buy *buy, const Order *order)
+{
+    return order->day - market_offer(buy->market, order->offer)->lead_days;
+}
+
+/* Such as 2026-03-01, for a day that is counted from today. */
+static inline Formatted buy_date(const fp_buy *buy, int32_t day)
+{
+    return format_day(buy->midnight + (double)day * DAY_SECONDS);
+}
+
+/* Parts of its report. */
+void buy_say_shortfalls(const fp_buy *buy, Report *report);
+void buy_report_unplaced(const fp_buy *buy, Report *report);
+void buy_chart(const fp_buy *buy, Report *report);
 
 /* Fills in the comparisons. The second is a candidate too, if `as_candidate`. */
 bool buy_by_usual_rules(fp_buy *buy, bool as_candidate, fp_error *error);

@@ -7,8 +7,9 @@
 /* A spread or a volume may excuse a workload after a loss, so the bound leaves those out. */
 static bool may_be_set_apart(const fp_buy *buy, const Fleet *fleet, Id w)
 {
-    bool spreads = fleet->classes[fleet->workloads[w].class].spec->spreads.count;
-    return fleet->workloads[w].pins || (spreads && buy->survival.status == NODE_LOST);
+    const Class *class = &fleet->classes[fleet->workloads[w].class];
+    return fleet->workloads[w].pins || class->stays_down ||
+           (class->spec->spreads.count && buy->survival.status == NODE_LOST);
 }
 
 /* One that runs on a node with too little for it may stay, though no program would place it. */

@@ -9,16 +9,6 @@ enum {
     MOVES_SHOWN = 5
 };
 
-static Formatted format_day(const fp_buy *buy, int32_t day)
-{
-    GDate date = buy->date;
-    Formatted out;
-    g_date_set_julian(&date, (guint32)((int32_t)g_date_get_julian(&date) + day));
-    g_snprintf(out.text, sizeof out.text, "%04d-%02d-%02d", g_date_get_year(&date),
-               g_date_get_month(&date), g_date_get_day(&date));
-    return out;
-}
-
 static double gap_of(const fp_buy_figures *figures)
 {
     return figures->cost > 0 ? 1 - figures->cost_at_least / figures->cost : 0;
@@ -35,7 +25,7 @@ static void say_answer(const fp_buy *buy, Report *report)
     else
         g_string_assign(text, "Buy nothing");
     if (buy->orders)
-        g_string_append_printf(text, " by %s", format_day(buy, buy->scenario->horizon_days).text);
+        g_string_append_printf(text, " by %s", buy_date(buy, buy->scenario->horizon_days).text);
     if (figures->moves)
         plan_describe(buy->best.plan, g_string_append(text, ", and make "));
     bool some_wait = buy->best.blocked || buy->best.apart;
@@ -51,6 +41,10 @@ static void say_answer(const fp_buy *buy, Report *report)
                                   ? ": it all fits, after any one loss too"
                                   : ": it all fits");
     report_say(report, BLOCK_HEADLINE, "%s.", text->str);
+}
+
+void buy_say_shortfalls(const fp_buy *buy, Report *report)
+{
     if (buy->best.plan->stuck->len)
         report_say(report, BLOCK_HEADLINE,
                    "That leaves %s %s that no type on offer was found to help.",
@@ -118,9 +112,9 @@ static void report_timeline(const fp_buy *buy, Report *report)
     table->most_shown = buy->most_shown;
     FOR_EACH (order, VIEW(Orders, buy->orders)) {
         const Offer *offer = market_offer(buy->market, order->offer);
-        bool late = order->day < buy->lead_days;
-        TABLE_ROW(table, cell_text(format_day(buy, order->day - buy->lead_days).text),
-                  cell_text(format_day(buy, order->day).text), cell_text(node_pool(&offer->node)),
+        bool late = buy_order_day(buy, order) < 0;
+        TABLE_ROW(table, cell_text(buy_date(buy, buy_order_day(buy, order)).text),
+                  cell_text(buy_date(buy, order->day).text), cell_text(node_pool(&offer->node)),
                   cell_text(offer_type(offer)), cell_text(offer->zone), cell_count(order->count),
                   cell_number(market_ware(buy->market, order->offer)->price * (double)order->count),
                   cell_flag(late), cell_text(late ? "LATE" : NULL));
@@ -137,7 +131,7 @@ static void report_timeline(const fp_buy *buy, Report *report)
     table->most_shown = buy->most_shown / 2;
     FOR_EACH (line, ledger_sorted(&classes))
         TABLE_ROW(table, cell_text(line->name),
-                  cell_text(format_day(buy, buy->runs_out[line->example]).text));
+                  cell_text(buy_date(buy, buy->runs_out[line->example]).text));
 }
 
 static void compare_with(const fp_buy *buy, const Comparison *rule, const char *words, Block *table)
@@ -213,6 +207,12 @@ static void describe_offers(G_GNUC_UNUSED const State *state, Id w, const void *
     }
 }
 
+void buy_report_unplaced(const fp_buy *buy, Report *report)
+{
+    stuck_add(stuck_table(report, "unplaced", "", buy->most_shown), buy->best.plan->end,
+              VIEW(Ids, buy->best.plan->stuck), describe_offers, buy->best.shop);
+}
+
 static void report_exposed(const fp_buy *buy, const Domains *domains, const GArray *tolls,
                            Report *report)
 {
@@ -261,7 +261,7 @@ static void say_assumptions(const fp_buy *buy, Report *report)
                    "The catalog has no pods column, so new nodes have no limit on pods.");
     if (buy->lead_days && !buy->orders)
         report_say(report, BLOCK_NOTE, "Ordered today, the nodes would arrive on %s.",
-                   format_day(buy, buy->lead_days).text);
+                   buy_date(buy, buy->lead_days).text);
     plan_say_it_is_advice(buy->best.plan, report);
 }
 
@@ -282,11 +282,12 @@ void fp_buy_report(fp_report **result, const fp_buy *buy)
     Report *report = *result = report_new("buy");
     const Plan *plan = buy->best.plan;
     say_answer(buy, report);
+    buy_say_shortfalls(buy, report);
     report_order(buy, report);
+    buy_chart(buy, report);
     if (buy->orders)
         report_timeline(buy, report);
-    stuck_add(stuck_table(report, "unplaced", "", buy->most_shown), plan->end,
-              VIEW(Ids, plan->stuck), describe_offers, buy->best.shop);
+    buy_report_unplaced(buy, report);
     report_usual_rules(buy, report);
     plan_report(plan, buy->most_shown ? MOVES_SHOWN : 0, false, report);
     scenario_report(buy->scenario, buy->most_shown / 2, report);

@@ -60,9 +60,10 @@ static Shop *follow_rule(const fp_buy *buy, const char *type, Comparison *compar
     g_autoptr(GArray) homeless = ids_copy(VIEW(Ids, buy->scenario->demand));
     place_directly(shop->mover, homeless);
     shop_greedily(shop, homeless, true, type);
+    g_free(comparison->counts);
     comparison->counts = g_new(int64_t, market_size(buy->market));
     for (Id o = 0; o < market_size(buy->market); o++)
-        comparison->counts[o] = shop_bought(shop, o);
+        comparison->counts[o] = shop_billed(shop, o);
     comparison->cost = shop_cost(shop);
     comparison->unplaced = homeless->len;
     return shop;

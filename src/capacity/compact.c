@@ -53,9 +53,9 @@ static double take_stock(Stock *stock)
         intptr_t key[] = {fleet->group_of[n], (intptr_t)fleet->nodes[n].type};
         Id w = stock->ware_of[n] = pool_number(keys, key, sizeof key);
         if (w == (Id)stock->wares->len)
-            APPEND(stock->wares, (Ware){stock->prices[n], w, 0});
+            APPEND(stock->wares, (Ware){stock->prices[n], w, 0, 1});
         Ware *ware = &g_array_index(stock->wares, Ware, w);
-        *ware = (Ware){MIN(ware->price, stock->prices[n]), w, ware->most + 1};
+        *ware = (Ware){MIN(ware->price, stock->prices[n]), w, ware->most + 1, 1};
         total += stock->prices[n];
     }
     return total;

@@ -1,7 +1,7 @@
 /* How many more of each class fit: the result behind fp_fit. */
 #pragma once
 
-#include "capacity/baseline.h"
+#include "capacity/relaxation.h"
 #include "capacity/stress.h"
 #include "capacity/summary.h"
 
@@ -28,6 +28,7 @@ typedef struct {
     int64_t moves;         /* that were replayed */
     GArray *limited_by;    /* of Obstacle, the most nodes first */
 } ClassFit;
+typedef LIST_OF(ClassFit) ClassFits;
 
 struct fp_fit {
     const Fleet *fleet;
@@ -59,6 +60,12 @@ bool fit_measure(const Baseline *baseline, const fp_fit_options *options, GArray
 /* Places the scenario's demand as a scheduler would, with no moves. */
 bool fit_play_scenario(fp_fit *fit, const fp_fit_options *options, fp_error *error);
 void fit_say_scenario(const fp_fit *fit, Report *report);
+
+/* Of the classes most at risk. `worst` is the one whose bottleneck is marked. */
+void fit_chart(const fp_fit *fit, const ClassFit *worst, Report *report);
+
+/* The resource that a class's tightest flow is about. */
+Id fit_contested_resource(const fp_fit *fit, const ClassFit *result, const Relaxation *relaxation);
 
 void fit_explain(const fp_fit *fit, const ClassFit *result, Report *report);
 

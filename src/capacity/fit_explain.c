@@ -86,8 +86,7 @@ static void explain_nodes(const fp_fit *fit, Id class, Report *report)
 }
 
 /* A flow in slots has no one resource, so the one that stops the most nodes stands for it. */
-static Id contested_resource(const fp_fit *fit, const ClassFit *result,
-                             const Relaxation *relaxation)
+Id fit_contested_resource(const fp_fit *fit, const ClassFit *result, const Relaxation *relaxation)
 {
     if (relaxation->resource != IN_SLOTS)
         return relaxation->resource;
@@ -137,7 +136,7 @@ static void explain_rivals(const fp_fit *fit, const ClassFit *result, Report *re
     g_auto(Bound) bound = bound_with_moves(fit->baseline, result->class, -1);
     if (!bound.relaxation || !result->figures.capacity)
         return;
-    Id r = contested_resource(fit, result, bound.relaxation);
+    Id r = fit_contested_resource(fit, result, bound.relaxation);
     const Resource *resource = &fit->fleet->resources[r];
     g_auto(Ledger) groups = ledger_new();
     g_auto(Ledger) rivals = ledger_new();
@@ -156,12 +155,14 @@ static void explain_rivals(const fp_fit *fit, const ClassFit *result, Report *re
     FOR_EACH (line, ledger_sorted(&groups))
         TABLE_ROW(table, cell_text(line->name), cell_count(line->count),
                   cell_amount(resource, line->amount),
-                  cell_text(format_amount(line->amount, resource->dimension).text));
+                  cell_ranked((double)line->amount,
+                              cell_text(format_amount(line->amount, resource->dimension).text)));
     table = evidence(fit, report, "competitors", "These compete for it:", COLUMNS(rival_columns));
     FOR_EACH (line, ledger_sorted(&rivals))
         TABLE_ROW(table, cell_text(line->name), cell_count(line->count),
                   cell_amount(resource, line->amount),
-                  cell_text(format_amount(line->amount, resource->dimension).text),
+                  cell_ranked((double)line->amount,
+                              cell_text(format_amount(line->amount, resource->dimension).text)),
                   cell_text(line->detail));
 }
 

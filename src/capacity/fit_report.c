@@ -11,8 +11,6 @@ enum {
     APART_SHOWN = 5
 };
 
-typedef LIST_OF(ClassFit) ClassFits;
-
 Formatted format_copies(int64_t copies)
 {
     return copies >= FP_UNLIMITED ? (Formatted){"no limit"} : format_count(copies);
@@ -125,21 +123,26 @@ static void show_class(const Fleet *fleet, const ClassFit *result, Block *table)
 {
     const fp_class_fit *figures = &result->figures;
     bool empty = !fleet->workload_count;
-    TABLE_ROW(table, cell_text(figures->name), empty ? NULL : cell_count(figures->running),
-              figures->need ? cell_count(figures->need) : NULL,
-              cell_printf("%s%s", result->depends_on_order ? "~" : "",
-                          format_copies(figures->fits_now).text),
-              empty ? NULL
-                    : cell_range(format_copies(figures->fits_with_moves),
-                                 format_copies(figures->fits_at_most)),
-              fleet->node_pools.count ? cell_text(format_copies(result->fits_in_pools).text) : NULL,
-              empty ? NULL
-                    : cell_range(format_share(figures->used_at_least), format_share(figures->used)),
-              empty && figures->need && figures->fits_now
-                  ? cell_number((double)figures->need / (double)figures->fits_now)
-                  : NULL,
-              cell_main_obstacles(fleet, result),
-              cell_text(class_fit_is_short(result) ? "SHORT" : NULL));
+    TABLE_ROW(
+        table, cell_text(figures->name), empty ? NULL : cell_count(figures->running),
+        figures->need ? cell_count(figures->need) : NULL,
+        cell_ranked((double)figures->fits_now,
+                    cell_printf("%s%s", result->depends_on_order ? "~" : "",
+                                format_copies(figures->fits_now).text)),
+        empty ? NULL
+              : cell_ranked((double)figures->fits_with_moves,
+                            cell_range(format_copies(figures->fits_with_moves),
+                                       format_copies(figures->fits_at_most))),
+        fleet->node_pools.count ? cell_ranked((double)result->fits_in_pools,
+                                              cell_text(format_copies(result->fits_in_pools).text))
+                                : NULL,
+        empty ? NULL
+              : cell_ranked(figures->used, cell_range(format_share(figures->used_at_least),
+                                                      format_share(figures->used))),
+        empty && figures->need && figures->fits_now
+            ? cell_number((double)figures->need / (double)figures->fits_now)
+            : NULL,
+        cell_main_obstacles(fleet, result), cell_text(class_fit_is_short(result) ? "SHORT" : NULL));
 }
 
 static const Column SHOWN[] = {
@@ -338,6 +341,8 @@ void fp_fit_report(fp_report **result, const fp_fit *fit)
         if (!fit->fleet->from_slurm)
             say_if_oversubscribed(fit, report);
     }
+    if (worst)
+        fit_chart(fit, worst, report);
     show_listing(fit, LISTING_RANKED, fit->scenario ? "The room that is left then:" : "", report);
     show_listing(fit, LISTING_OWN_RULE, "Held only by their own rule, such as one a node:", report);
     show_listing(fit, LISTING_NO_REQUESTS,

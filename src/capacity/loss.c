@@ -51,7 +51,8 @@ Loss loss_apply(State *state, Ids nodes, NodeStatus status)
     Loss loss = {ARRAY_OF(Id), ARRAY_OF(Id)};
     FOR_EACH (w, VIEW(Ids, evicted)) {
         const Workload *workload = &state->fleet->workloads[*w];
-        if (!hold_ends_with_node(workload->hold))
+        if (!hold_ends_with_node(workload->hold) &&
+            !state->fleet->classes[workload->class].stays_down)
             APPEND(workload->hold == HOLD_OWNERLESS || volume_is_lost(state, workload)
                        ? loss.apart
                        : loss.displaced,

@@ -15,7 +15,7 @@ static Labels labels_shared(Pool *pool, Labels a, Labels b)
     return labels_intern(pool, shared);
 }
 
-static void add_offer(Market *market, const Fleet *fleet, Node node, Id family, int64_t most)
+static void add_offer(Market *market, const Fleet *fleet, Node node, Ware ware)
 {
     const char *zone_key = spelled_topology(fleet->loaded->spellings, "zone");
     g_autoptr(GArray) daemons = ARRAY_OF(Id);
@@ -25,7 +25,8 @@ static void add_offer(Market *market, const Fleet *fleet, Node node, Id family, 
     APPEND(market->offers,
            (Offer){node, zone_key ? labels_find(node.labels, zone_key) : NULL,
                    market->is_own ? node.name : NULL, POOL_LIST(Ids, market->pool, daemons)});
-    APPEND(market->wares, (Ware){0, family, most});
+    ware.most -= ware.most % ware.multiple;
+    APPEND(market->wares, ware);
 }
 
 /* A node that is sick or on its way out has taints that a new one would not. */
@@ -102,7 +103,8 @@ static void offer_own_types(Market *market, const Fleet *fleet, const char *labe
                       lasting_taints(pool, node.taints),
                       node.allocatable,
                       node.price,
-                      .cpu_grain = node.cpu_grain};
+                      .cpu_grain = node.cpu_grain,
+                      .kept_back = node.kept_back};
         Id t = type_number(fleet, &node, vocabulary_reduce(vocabulary, pool, node.labels, NULL),
                            pool, keys);
         if (t == (Id)types->len)
@@ -119,11 +121,11 @@ static void offer_own_types(Market *market, const Fleet *fleet, const char *labe
         Id family = market_size(market);
         FOR_EACH (type, VIEW(Nodes, types))
             if (fleet_catalog_row(fleet, type) == row)
-                add_offer(market, fleet, *type, family, row->most);
+                add_offer(market, fleet, *type, (Ware){0, family, row->most, row->multiple});
     }
     FOR_EACH (type, VIEW(Nodes, types))
         if (!fleet_catalog_row(fleet, type))
-            add_offer(market, fleet, *type, market_size(market), MOST_NODES);
+            add_offer(market, fleet, *type, (Ware){0, market_size(market), MOST_NODES, 1});
 }
 
 /* A catalog says "gpu", where the fleet's pods ask for their vendor's. */
@@ -177,12 +179,12 @@ static void offer_catalog(Market *market, const Fleet *fleet)
         market->lacks_pod_limit |=
             limits_pods && amounts_find(node.allocatable, RESOURCE_PODS) == MOST_AMOUNT;
         if (!zones.count || labels_find(node.labels, zone_key)) {
-            add_offer(market, fleet, node, family, row->most);
+            add_offer(market, fleet, node, (Ware){0, family, row->most, row->multiple});
             continue;
         }
         FOR_EACH (zone, zones) {
             node.labels = labels_with(market->pool, node.labels, (Label){zone_key, *zone});
-            add_offer(market, fleet, node, family, row->most);
+            add_offer(market, fleet, node, (Ware){0, family, row->most, row->multiple});
         }
     }
 }
@@ -208,6 +210,50 @@ Market *market_new(const Fleet *fleet, const char *label)
     return market;
 }
 
+bool market_add_variety(Market *market, const Fleet *fleet, const Variety *variety, fp_error *error)
+{
+    Id family = market_size(market), like = NO_ID;
+    if (!market_find(market, variety->like, &like, error))
+        return false;
+    for (Id o = 0; o < family; o++) {
+        Node node = market_offer(market, o)->node;
+        if (node.type != market_offer(market, like)->node.type ||
+            market_ware(market, o)->price != market_ware(market, like)->price)
+            continue;
+        node.type = variety->name;
+        node.labels = labels_with(market->pool, node.labels, variety->label);
+        add_offer(market, fleet, node,
+                  (Ware){variety->price, family, MOST_NODES, variety->multiple});
+        Offer *added = &g_array_index(market->offers, Offer, market_size(market) - 1);
+        added->lead_days = market_offer(market, o)->lead_days;
+        added->is_variety = true;
+    }
+    return true;
+}
+
+bool offer_is_named(const Offer *offer, const char *name)
+{
+    const char *own[] = {offer->node.type, node_instance_type(&offer->node),
+                         node_pool(&offer->node)};
+    for (size_t i = 0; i < G_N_ELEMENTS(own); i++)
+        if (own[i] && g_ascii_strcasecmp(own[i], name) == 0)
+            return true;
+    return false;
+}
+
+bool market_find(const Market *market, const char *name, Id *offer, fp_error *error)
+{
+    g_autoptr(GString) types = g_string_new(NULL);
+    for (*offer = 0; *offer < market_size(market); ++*offer) {
+        const Offer *one = market_offer(market, *offer);
+        if (offer_is_named(one, name))
+            return true;
+        if (!*offer || one->node.type != one[-1].node.type)
+            text_join(types, ", ", "%s", one->node.type);
+    }
+    return fail(error, "no type on offer is named \"%s\"; they are %s", name, types->str);
+}
+
 void market_free(Market *market)
 {
     if (!market)
@@ -221,5 +267,7 @@ void market_free(Market *market)
 const char *offer_type(const Offer *offer)
 {
     const Node *node = &offer->node;
-    return node_pool(node) && node_instance_type(node) ? node_instance_type(node) : node->type;
+    return !offer->is_variety && node_pool(node) && node_instance_type(node)
+               ? node_instance_type(node)
+               : node->type;
 }

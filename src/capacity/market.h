@@ -8,7 +8,18 @@ typedef struct {
     const char *zone; /* or NULL */
     const char *like; /* one of the fleet's nodes of this type, or NULL */
     Ids daemons;      /* the classes that it would run */
+    int32_t lead_days;
+    bool is_variety;
 } Offer;
+
+/* A type on offer with another name and price, and one more label. */
+typedef struct {
+    const char *like; /* the name of an offer; those of its type and price elsewhere get one too */
+    const char *name;
+    Label label;
+    double price;
+    int64_t multiple;
+} Variety;
 
 typedef struct {
     Pool *pool;
@@ -23,6 +34,16 @@ typedef struct {
 /* Types differ by `label` too, unless it is NULL. */
 Market *market_new(const Fleet *fleet, const char *label);
 void market_free(Market *market);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Market, market_free)
+
+bool market_add_variety(Market *market, const Fleet *fleet, const Variety *variety,
+                        fp_error *error);
+
+/* Whether a name is the offer's type, instance type or pool. */
+bool offer_is_named(const Offer *offer, const char *name);
+
+/* The first offer with that name. */
+bool market_find(const Market *market, const char *name, Id *offer, fp_error *error);
 
 static inline Id market_size(const Market *market)
 {

@@ -12,7 +12,7 @@ enum {
 };
 
 struct Pooled {
-    Lp *lp; /* whose first columns are the wares */
+    Lp *lp; /* whose first columns are the wares, in bundles */
     Wares wares;
     double highest_price;
 };
@@ -35,9 +35,12 @@ Pooled *pooled_new(Wares wares)
     FOR_EACH (ware, wares) {
         if (ware == wares.items || ware[-1].family != ware->family)
             row = lp_add_row(pooled->lp, 0, (double)ware->most);
-        lp_put(pooled->lp, row, lp_add_column(pooled->lp, ware->price, (double)ware->most, true),
-               1);
-        pooled->highest_price = MAX(pooled->highest_price, ware->price);
+        double size = (double)ware->multiple;
+        lp_put(
+            pooled->lp, row,
+            lp_add_column(pooled->lp, size * ware->price, floor((double)ware->most / size), true),
+            size);
+        pooled->highest_price = MAX(pooled->highest_price, size * ware->price);
     }
     return pooled;
 }
@@ -112,7 +115,8 @@ static Id resource_row(Pooled *pooled, Supplies *supplies, Id s, Id r)
         bool is_ware = s < (Id)pooled->wares.count;
         supplies->rows[at] = lp_add_row(pooled->lp, -INFINITY, is_ware ? 0 : room);
         if (is_ware)
-            lp_put(pooled->lp, supplies->rows[at], s, -room);
+            lp_put(pooled->lp, supplies->rows[at], s,
+                   -room * (double)pooled->wares.items[s].multiple);
     }
     return supplies->rows[at];
 }
@@ -136,7 +140,7 @@ static void add_column(Pooled *pooled, const Fleet *fleet, Supplies *supplies, I
     if (is_ware && cap < 0.9 * by_resources) {
         Id row = lp_add_row(pooled->lp, -INFINITY, 0);
         lp_put(pooled->lp, row, column, 1);
-        lp_put(pooled->lp, row, s, -cap);
+        lp_put(pooled->lp, row, s, -cap * (double)pooled->wares.items[s].multiple);
     }
 }
 
@@ -210,7 +214,7 @@ double pooled_solve(Pooled *pooled, double *counts)
     if (solved && lp_columns(lp) <= MOST_COLUMNS_FOR_BRANCHING && pooled->wares.count)
         lp_solve_whole(lp, BRANCHING_NODES, &branched);
     for (size_t w = 0; w < pooled->wares.count; w++)
-        counts[w] = solved ? lp_value(lp, (Id)w) : 0;
+        counts[w] = solved ? lp_value(lp, (Id)w) * (double)pooled->wares.items[w].multiple : 0;
     return wares_round_up(pooled->wares, MAX(bound, branched));
 }
 

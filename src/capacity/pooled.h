@@ -9,6 +9,7 @@ typedef struct {
     double price;
     Id family; /* wares of one family share their limit */
     int64_t most;
+    int64_t multiple; /* they are paid for so many at a time; searches are given 1 */
 } Ware;
 typedef LIST_OF(Ware) Wares;
 

@@ -135,6 +135,7 @@ static bool list_demand(Scenario *scenario, const Changes *all, bool with_pendin
 {
     const Fleet *fleet = all->fleet;
     int64_t total = fleet->workload_count;
+    /* By class; what falls due is taken off, so that it is listed too. */
     g_autofree int64_t *listed = g_new0(int64_t, fleet->class_count);
     for (Id c = 0; c < fleet->class_count; c++) {
         if (all->classes[c].role != ROLE_DEMAND)
@@ -143,11 +144,18 @@ static bool list_demand(Scenario *scenario, const Changes *all, bool with_pendin
         scenario->has_rates |= all->changes[c].period_days > 0;
         total += scenario->added[c] + all->classes[c].pending;
     }
+    FOR_EACH (due, VIEW(Dues, scenario->dues)) {
+        scenario->added[due->class] += due->count;
+        scenario->has_rates |= due->day > 0;
+        total += due->count;
+    }
     if (total > MOST_WORKLOADS)
         return fail(error, "this scenario has more workloads than the limit of %s",
                     format_count(MOST_WORKLOADS).text);
 
     for (int32_t day = 0; day <= (scenario->has_rates ? scenario->horizon_days : 0); day++) {
+        FOR_EACH (due, VIEW(Dues, scenario->dues))
+            listed[due->class] -= due->day == day ? due->count : 0;
         for (Id c = 0; c < fleet->class_count; c++) {
             const Class *class = &all->classes[c];
             if (class->role != ROLE_DEMAND)
@@ -223,11 +231,13 @@ Scenario *scenario_new(const Fleet *fleet, const fp_scenario_options *given, Sce
                        fp_error *error)
 {
     g_autoptr(Scenario) scenario = g_new(Scenario, 1);
-    *scenario = (Scenario){.demand = ARRAY_OF(Id),
-                           .days = ARRAY_OF(int32_t),
-                           .added = g_new0(int64_t, fleet->class_count),
-                           .capped = ARRAY_OF(Id),
-                           .asked_class = NO_ID};
+    *scenario = (Scenario){
+        .demand = ARRAY_OF(Id),
+        .days = ARRAY_OF(int32_t),
+        .added = g_new0(int64_t, fleet->class_count),
+        .capped = ARRAY_OF(Id),
+        .dues = g_array_append_vals(ARRAY_OF(Due), extras.dues.items, (guint)extras.dues.count),
+        .asked_class = NO_ID};
     g_autofree Class *classes =
         g_memdup2(fleet->classes, sizeof(Class) * (size_t)fleet->class_count);
     g_autofree Change *changes = g_new(Change, fleet->class_count);
@@ -244,7 +254,8 @@ Scenario *scenario_new(const Fleet *fleet, const fp_scenario_options *given, Sce
         !list_demand(scenario, &all, !extras.without_pending, workloads, error))
         return NULL;
     list_capped(scenario, &all);
-    scenario->fleet = fleet_derive(fleet, classes, (Nodes){0}, VIEW(Workloads, workloads), error);
+    scenario->fleet = fleet_derive(fleet, (Classes){classes, (size_t)fleet->class_count},
+                                   (Nodes){0}, VIEW(Workloads, workloads), error);
     return scenario->fleet ? g_steal_pointer(&scenario) : NULL;
 }
 
@@ -256,6 +267,7 @@ void scenario_free(Scenario *scenario)
     g_array_unref(scenario->demand);
     g_array_unref(scenario->days);
     g_array_unref(scenario->capped);
+    g_array_unref(scenario->dues);
     g_free(scenario->added);
     g_free(scenario);
 }

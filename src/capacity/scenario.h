@@ -4,6 +4,15 @@
 #include "fleet/fleet.h"
 #include "report/report.h"
 
+/* Copies that are wanted from a day on, and do not grow. */
+typedef struct {
+    Id class;
+    int32_t day;
+    int64_t count;
+    bool starts_order; /* no earlier order is stretched to cover it */
+} Due;
+typedef LIST_OF(Due) Dues;
+
 /* What a command adds to the user's options. */
 typedef struct {
     bool without_pending;
@@ -11,6 +20,7 @@ typedef struct {
     int64_t count;                 /* this many, or with -1 its need */
     const char *const *move_costs; /* CLASS=COST */
     bool without_queue;
+    Dues dues; /* within the horizon */
 } ScenarioExtras;
 
 typedef struct {
@@ -20,6 +30,7 @@ typedef struct {
     int64_t *added; /* by class, beyond what is pending */
     GArray
         *capped; /* classes that want more than their autoscaler allows, the first to cap first */
+    GArray *dues;
     Id asked_class; /* or NO_ID */
     bool has_rates, asks_for_autoscalers;
     int32_t horizon_days;

@@ -28,7 +28,7 @@ static void add_spare(Shop *shop, Id o)
 
 static bool rebuild(Shop *shop, fp_error *error)
 {
-    Fleet *fleet = fleet_derive(shop->origin->fleet, NULL, VIEW(Nodes, shop->nodes),
+    Fleet *fleet = fleet_derive(shop->origin->fleet, (Classes){0}, VIEW(Nodes, shop->nodes),
                                 VIEW(Workloads, shop->daemons), error);
     if (!fleet)
         return false;
@@ -181,11 +181,16 @@ Id shop_offer_of(const Shop *shop, Id node)
                : NO_ID;
 }
 
+int64_t shop_billed(const Shop *shop, Id offer)
+{
+    return whole_multiples(shop_bought(shop, offer), market_ware(shop->market, offer)->multiple);
+}
+
 double shop_cost(const Shop *shop)
 {
     double cost = 0;
     for (Id o = 0; o < market_size(shop->market); o++)
-        cost += (double)shop_bought(shop, o) * market_ware(shop->market, o)->price;
+        cost += (double)shop_billed(shop, o) * market_ware(shop->market, o)->price;
     return cost;
 }
 

@@ -51,6 +51,7 @@ void shop_return(Shop *shop, Id node);
 Id shop_offer_of(const Shop *shop, Id node);
 
 int64_t shop_bought(const Shop *shop, Id offer);
+int64_t shop_billed(const Shop *shop, Id offer); /* those, up to whole bundles */
 double shop_cost(const Shop *shop);
 
 /* The offers that were bought, by pool, type and zone. */

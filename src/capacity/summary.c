@@ -199,8 +199,8 @@ static bool is_worth_a_row(const Summary *summary, const Usage *usage, Id r)
 
 static Cell cell_part(Wide part, const Usage *usage, Dimension dimension)
 {
-    return cell_printf("%s %4s", format_amount(part, dimension).text,
-                       format_share((double)part / (double)usage->allocatable).text);
+    return cell_with_share(format_amount(part, dimension),
+                           (double)part / (double)usage->allocatable);
 }
 
 static void show_group(const Summary *summary, const NodeGroup *group, Block *table)
@@ -245,6 +245,7 @@ void summary_report(const Summary *summary, size_t most_groups, Report *report)
     Block *list = table_as_metrics(report_table(report, "resources", NULL, COLUMNS(data)),
                                    "resource", "group resource");
     Block *table = report_table(report, NULL, "", COLUMNS(shown));
+    table->keeps_order = true;
     size_t groups = summary->groups->len;
     list_group(summary, &summary->whole, list);
     show_group(summary, &summary->whole, table);

@@ -166,14 +166,14 @@ static int times_named(const char *const *paths, const GStatBuf *file)
     return times;
 }
 
-bool arguments_check_outputs(const Arguments *arguments, fp_error *error)
+bool arguments_check_outputs(const Arguments *arguments, const char *const *others, fp_error *error)
 {
     FOR_EACH_TEXT (name, ((const char *const[]){"write", "placements", "write-nodes", NULL})) {
         const char *path = argument_text(arguments, *name);
         GStatBuf file;
         if (!path || g_stat(path, &file) != 0)
             continue;
-        int times = times_named(arguments_operands(arguments), &file);
+        int times = times_named(arguments_operands(arguments), &file) + times_named(others, &file);
         for (guint i = 0; i < arguments->given->len; i++) {
             const Given *given = arguments->given->pdata[i];
             if (text_in(given->flag->value, "FILE WIRING"))

@@ -29,13 +29,13 @@ typedef struct {
     const char *operands;
     const char *examples;
     const Flag *const *flags; /* lists that each end with an empty flag; then NULL */
-    /* Returns false with an error, or true with a report and perhaps another exit status. */
+    /* Returns false with an error, or true with perhaps a report and another exit status. */
     bool (*run)(const Arguments *arguments, fp_report **report, ExitStatus *status,
                 fp_error *error);
 } Command;
 
 extern const Command FIT_COMMAND, MOVES_COMMAND, BUY_COMMAND, SCHEDULE_COMMAND, GOODPUT_COMMAND,
-    FAULTS_COMMAND;
+    FAULTS_COMMAND, PLAN_COMMAND;
 extern const Command CXL_COMMANDS[]; /* up to an empty one */
 
 extern const Flag OUTPUT_FLAGS[], FLEET_FLAGS[], SEARCH_FLAGS[], SCENARIO_FLAGS[], MOVE_FLAGS[],
@@ -46,8 +46,10 @@ Arguments *arguments_parse(const Command *command, char **argv, fp_error *error)
 void arguments_free(Arguments *arguments);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Arguments, arguments_free)
 
-/* Fails if a file that is to be written is named twice, as when it is also an input. */
-bool arguments_check_outputs(const Arguments *arguments, fp_error *error);
+/* Fails if a file that is to be written is named twice, as when it is also an input. `others`,
+ * which may be NULL, are further inputs. */
+bool arguments_check_outputs(const Arguments *arguments, const char *const *others,
+                             fp_error *error);
 
 const Command *arguments_command(const Arguments *arguments);
 

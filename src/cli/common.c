@@ -11,7 +11,7 @@
 const Flag OUTPUT_FLAGS[] = {
     {"top", 0, "N", "Show N rows of a long table"},
     {"all", 'a', NULL, "Show every row"},
-    {"output", 'o', "FORMAT", "table (default), json, csv or prom"},
+    {"output", 'o', "FORMAT", "table (default), json, csv, prom or html"},
     {"write", 0, "FILE", "Replace this file with the result, in one step"},
     {0},
 };
@@ -73,7 +73,8 @@ bool cli_format(const Arguments *arguments, fp_format *format, fp_error *error)
     static const char *const NAMES[] = {[FP_FORMAT_TABLE] = "table",
                                         [FP_FORMAT_JSON] = "json",
                                         [FP_FORMAT_CSV] = "csv",
-                                        [FP_FORMAT_PROM] = "prom"};
+                                        [FP_FORMAT_PROM] = "prom",
+                                        [FP_FORMAT_HTML] = "html"};
     const char *name = argument_text(arguments, "output"),
                *path = argument_text(arguments, "write");
     const char *dot = path ? strrchr(path, '.') : NULL, *wanted = name  ? name
@@ -90,7 +91,7 @@ bool cli_format(const Arguments *arguments, fp_format *format, fp_error *error)
     if (*format == FP_FORMAT_TABLE && !path && wants_color())
         *format = FP_FORMAT_COLOR_TABLE;
     return known || !name ||
-           fail(error, "--output: \"%s\" is not one of table, json, csv, prom", name);
+           fail(error, "--output: \"%s\" is not one of table, json, csv, prom, html", name);
 }
 
 bool cli_save_csv(fp_report *report, const char *path, fp_error *error)
@@ -173,9 +174,13 @@ bool cli_search(const Arguments *arguments, double *effort, uint64_t *seed, int6
 
 bool cli_rows(const Arguments *arguments, int64_t *top, fp_error *error)
 {
-    if (!argument_count(arguments, "top", top, error))
+    fp_format format = FP_FORMAT_TABLE;
+    if (!cli_format(arguments, &format, error) || !argument_count(arguments, "top", top, error))
         return false;
-    *top = argument_switch(arguments, "all") ? 0 : *top;
+    /* A page folds its long tables itself. */
+    if (argument_switch(arguments, "all") ||
+        (format == FP_FORMAT_HTML && !argument_text(arguments, "top")))
+        *top = 0;
     return true;
 }
 

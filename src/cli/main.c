@@ -6,7 +6,8 @@
 #include <locale.h>
 
 static const Command *const COMMANDS[] = {&FIT_COMMAND,      &MOVES_COMMAND,   &BUY_COMMAND,
-                                          &SCHEDULE_COMMAND, &GOODPUT_COMMAND, &FAULTS_COMMAND};
+                                          &SCHEDULE_COMMAND, &GOODPUT_COMMAND, &FAULTS_COMMAND,
+                                          &PLAN_COMMAND};
 
 /* NULL past the last. */
 static const Command *command_at(size_t index)
@@ -53,10 +54,10 @@ static bool run(const char *group, char **argv, ExitStatus *status, fp_error *er
     g_autoptr(Arguments) arguments = arguments_parse(command, argv, error);
     fp_format format = FP_FORMAT_TABLE;
     fp_report *report = NULL;
-    bool ok = arguments && arguments_check_outputs(arguments, error) &&
+    bool ok = arguments && arguments_check_outputs(arguments, NULL, error) &&
               cli_format(arguments, &format, error) &&
               command->run(arguments, &report, status, error) &&
-              deliver(report, format, argument_text(arguments, "write"), error);
+              (!report || deliver(report, format, argument_text(arguments, "write"), error));
     fp_report_free(report);
     return ok;
 }

@@ -15,6 +15,13 @@ static Sizes as_bought(Sizes sizes, const Scenario *scenario, double step)
     return sizes;
 }
 
+static Sizes with_reserve(const Savings *savings)
+{
+    g_auto(Limit) limit =
+        find_limit(savings->replayed, &savings->deployment, savings->policy.chunk, true);
+    return sizes_for(savings, limit.bytes);
+}
+
 static bool settle_balanced(Scenario scenario, double step, Accounts *accounts, fp_error *error)
 {
     g_autoptr(Trace) balanced = trace_balanced(scenario.trace, error);
@@ -26,7 +33,9 @@ static bool settle_balanced(Scenario scenario, double step, Accounts *accounts, 
     accounts->sizes[BALANCED] = savings.sizes;
     accounts->sizes[BALANCED_AT_LIMIT] = sizes_for(&savings, savings.limit.bytes);
     accounts->sizes[BALANCED_BOUGHT] = as_bought(savings.sizes, &scenario, step);
-    return true;
+    if (accounts->wanted[BALANCED_WITH_RESERVE])
+        accounts->sizes[BALANCED_WITH_RESERVE] = with_reserve(&savings);
+    return spool_check(savings.replayed->events, error);
 }
 
 static bool settle_other_split(Scenario scenario, Accounts *accounts, fp_error *error)
@@ -45,14 +54,12 @@ bool settle_accounts(const Cxl *cxl, const Scenario *scenario, const Savings *sa
     wanted[AS_ASKED] = wanted[OWN_PEAKS] = wanted[BOUGHT_SIZES] = true;
     wanted[BALANCED_AT_LIMIT] = wanted[BALANCED] && !scenario->rebalances;
     wanted[BALANCED_BOUGHT] = wanted[BALANCED];
+    wanted[BALANCED_WITH_RESERVE] = wanted[BALANCED] && wanted[WITH_RESERVE];
     accounts->sizes[AS_ASKED] = savings->sizes;
     accounts->sizes[OWN_PEAKS] = savings->own_peaks;
     accounts->sizes[BOUGHT_SIZES] = as_bought(savings->sizes, scenario, cxl->request.size_step);
-    if (wanted[WITH_RESERVE]) {
-        g_auto(Limit) limit =
-            find_limit(savings->replayed, &savings->deployment, savings->policy.chunk, true);
-        accounts->sizes[WITH_RESERVE] = sizes_for(savings, limit.bytes);
-    }
+    if (wanted[WITH_RESERVE])
+        accounts->sizes[WITH_RESERVE] = with_reserve(savings);
     return (!wanted[OTHER_SPLIT] || settle_other_split(*scenario, accounts, error)) &&
            (!wanted[BALANCED] ||
             settle_balanced(*scenario, cxl->request.size_step, accounts, error)) &&
@@ -71,6 +78,7 @@ const char *accounting_name(Accounting accounting, const Scenario *scenario)
         [BALANCED] = "against balanced placement",
         [BALANCED_AT_LIMIT] = "against balanced, and rebalanced",
         [BALANCED_BOUGHT] = "against balanced, in bought sizes",
+        [BALANCED_WITH_RESERVE] = "against balanced, and any loss",
     };
     return names[accounting];
 }
@@ -78,9 +86,15 @@ const char *accounting_name(Accounting accounting, const Scenario *scenario)
 void put_accounts(Cxl *cxl, const Scenario *scenario, const Accounts *accounts,
                   const double *net_savings)
 {
-    static const char *const keys[ACCOUNTINGS] = {
-        "as_asked",     "own_peaks", "bought_sizes",      "other_split",
-        "with_reserve", "balanced",  "balanced_at_limit", "balanced_bought_sizes"};
+    static const char *const keys[ACCOUNTINGS] = {"as_asked",
+                                                  "own_peaks",
+                                                  "bought_sizes",
+                                                  "other_split",
+                                                  "with_reserve",
+                                                  "balanced",
+                                                  "balanced_at_limit",
+                                                  "balanced_bought_sizes",
+                                                  "balanced_with_reserve"};
     static const Column columns[] = {{"accounting", NULL},
                                      {NULL, "COUNTED", COLUMN_NAME},
                                      {"baseline_host_bytes", "HOST, NO CXL", COLUMN_BYTES},

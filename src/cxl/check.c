@@ -1,5 +1,6 @@
 /* cxl check: what a wiring's graph is like, and how it differs from its design. */
 #include "base/text.h"
+#include "cxl/charts.h"
 #include "cxl/expansion.h"
 #include "cxl/layout.h"
 
@@ -61,10 +62,10 @@ static void put_expansion(Cxl *cxl, const Wiring *wiring)
     FOR_EACH (one, VIEW(Expansions, expansions)) {
         Ids worst = VIEW(Ids, one->worst);
         exact &= one->at_least == one->at_most;
-        TABLE_ROW(table, cell_count(one->k), cell_count(one->at_least), cell_count(one->at_most),
-                  cell_text(range_text(cxl, one->at_least, one->at_most)),
-                  cell_names(wiring->server_names, worst),
-                  cell_names_text(wiring->server_names, worst));
+        TABLE_ROW(
+            table, cell_count(one->k), cell_count(one->at_least), cell_count(one->at_most),
+            cell_ranked(one->at_least, cell_text(range_text(cxl, one->at_least, one->at_most))),
+            cell_names(wiring->server_names, worst), cell_names_text(wiring->server_names, worst));
     }
     if (!exact)
         report_say(cxl->report, BLOCK_REMARK,
@@ -137,6 +138,7 @@ static void put_islands(Cxl *cxl, const Wiring *wiring)
 void put_structure(Cxl *cxl, const Wiring *wiring)
 {
     put_overlaps(cxl, wiring);
+    chart_islands(wiring, cxl->report);
     put_islands(cxl, wiring);
     put_hops(cxl, wiring->graph);
     put_expansion(cxl, wiring);

@@ -1,6 +1,7 @@
 #include "cxl/cost.h"
 
 #include "base/text.h"
+#include "cxl/charts.h"
 #include "cxl/layout.h"
 
 /* The Octopus paper's figures for 96 servers. */
@@ -77,8 +78,7 @@ static void put_break_evens(Cxl *cxl, Costs costs, double pooled)
         bool is_share;
         double now, even;
     } rows[] = {
-        {"memory_saving", "Memory saving", true, costs.saving,
-         extra / (costs.dram_share * costs.server_price)},
+        {"memory_saving", "Memory saving", true, costs.saving, break_even_saving(costs)},
         {"pooled_share", "Pooled share", true, pooled, pooled * extra / gain},
         {"cxl_cost", "CXL cost a server", false, costs.cxl_cost, costs.baseline_cxl_cost + gain},
         {"baseline_cxl_cost", "The baseline's CXL cost", false, costs.baseline_cxl_cost,
@@ -110,6 +110,7 @@ void put_costs(Cxl *cxl, Costs costs, double pooled)
     report_field(cxl->report, "cxl_cost_per_server", cell_number(costs.cxl_cost));
     put_alternatives(cxl, costs);
     put_break_evens(cxl, costs, pooled);
+    chart_break_even(costs, cxl->report);
 }
 
 void say_cost_sources(Cxl *cxl)

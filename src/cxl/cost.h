@@ -16,6 +16,11 @@ static inline double net_saving(Costs costs)
            (costs.cxl_cost - costs.baseline_cxl_cost) / costs.server_price;
 }
 
+static inline double break_even_saving(Costs costs)
+{
+    return (costs.cxl_cost - costs.baseline_cxl_cost) / (costs.dram_share * costs.server_price);
+}
+
 /* The request's, where it gives them; else those found, where they are not NAN; else the paper's.
  */
 Costs costs_of(const Request *request, double saving, double cxl_cost, double switch_saving);

@@ -86,10 +86,14 @@ static void pod_clear(gpointer pod)
 bool fp_cxl_run(fp_cxl **result, fp_cxl_analysis analysis, const fp_cxl_options *given,
                 fp_error *error)
 {
-    static bool (*const runs[])(Cxl *, fp_error *) = {
-        [FP_CXL_DESIGN] = run_design, [FP_CXL_CHECK] = run_check,     [FP_CXL_LAYOUT] = run_layout,
-        [FP_CXL_POOL] = run_pool,     [FP_CXL_TRAFFIC] = run_traffic, [FP_CXL_COST] = run_cost,
-        [FP_CXL_STUDY] = run_study};
+    static const struct {
+        const char *title;
+        bool (*run)(Cxl *, fp_error *);
+    } runs[] = {
+        [FP_CXL_DESIGN] = {"cxl design", run_design},    [FP_CXL_CHECK] = {"cxl check", run_check},
+        [FP_CXL_LAYOUT] = {"cxl layout", run_layout},    [FP_CXL_POOL] = {"cxl pool", run_pool},
+        [FP_CXL_TRAFFIC] = {"cxl traffic", run_traffic}, [FP_CXL_COST] = {"cxl cost", run_cost},
+        [FP_CXL_STUDY] = {"cxl study", run_study}};
     fp_cxl_options options = FP_CXL_OPTIONS_INIT;
     *result = NULL;
     if (!adopt_options(&options, sizeof options, given, error) ||
@@ -105,11 +109,12 @@ bool fp_cxl_run(fp_cxl **result, fp_cxl_analysis analysis, const fp_cxl_options 
                  .warnings = warnings_new(),
                  .pods = ARRAY_OF(Pod),
                  .report = report_new("cxl"),
-                 .figures = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN}};
+                 .figures = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, 0, NAN, NAN}};
     g_array_set_clear_func(cxl->pods, pod_clear);
+    cxl->report->title = runs[analysis].title;
     bool ok = request_parse(&cxl->request, options.settings, options.wirings && *options.wirings,
                             cxl->pool, error) &&
-              runs[analysis](cxl, error);
+              runs[analysis].run(cxl, error);
     cxl->warning_lines = warnings_lines(cxl->warnings);
     report_warnings(cxl->report, cxl->warning_lines);
     if (ok)

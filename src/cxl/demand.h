@@ -31,6 +31,7 @@ typedef enum {
     BALANCED,
     BALANCED_AT_LIMIT,
     BALANCED_BOUGHT,
+    BALANCED_WITH_RESERVE,
     ACCOUNTINGS
 } Accounting;
 

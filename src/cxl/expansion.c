@@ -122,11 +122,6 @@ static bool branch(Search *search, Id from)
     return whole;
 }
 
-static int compare_ids(const void *a, const void *b)
-{
-    return ORDER(*(const Id *)a, *(const Id *)b);
-}
-
 /* Johnson's argument: links spread over too few MPDs make more pairs meet than the overlap allows.
  */
 static Id counting_bound(const Search *search, Id k)

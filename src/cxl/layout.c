@@ -2,6 +2,7 @@
 #include "cxl/layout.h"
 
 #include "base/statistics.h"
+#include "cxl/charts.h"
 
 #include <string.h>
 
@@ -188,6 +189,7 @@ bool run_layout(Cxl *cxl, fp_error *error)
     if (!pod || !lay_out(cxl, pod, &layout, error))
         return false;
     say_longest_cable(cxl, &layout);
+    chart_racks(pod->wiring, layout.geometry, cxl->report);
     put_materials(cxl, pod->wiring, &layout);
     put_sheet(cxl, pod->wiring, &layout);
     put_seats(cxl, pod->wiring);

@@ -45,7 +45,7 @@ void raise_limit(Limit *limit, const Deployment *deployment, Id pod, const int64
             return;
         }
         higher.bytes = higher.mpds
-                           ? whole_chunks((higher.demand + higher.mpds - 1) / higher.mpds, chunk)
+                           ? whole_multiples((higher.demand + higher.mpds - 1) / higher.mpds, chunk)
                            : INT64_MAX;
         limit_clear(limit);
         *limit = higher;
@@ -75,7 +75,7 @@ static int64_t starting_size(const Trace *trace, const Deployment *deployment, i
     }
     g_auto(SpoolReader) reader = {trace->events};
     FOR_EACH_EVENT (event, reader) {
-        int64_t bytes = whole_chunks(event->bytes, chunk);
+        int64_t bytes = whole_multiples(event->bytes, chunk);
         load[pod_of[event->host]] += is_arrival(event) ? bytes : -bytes;
         peak = MAX(peak, load[pod_of[event->host]]);
     }
@@ -123,7 +123,7 @@ Limit find_limit(const Trace *trace, const Deployment *deployment, int64_t chunk
     g_auto(SpoolReader) reader = {trace->events};
     FOR_EACH_EVENT (event, reader) {
         Id server = deployment->server_of[event->host], pod = server / deployment->pod_servers;
-        int64_t bytes = whole_chunks(event->bytes, chunk);
+        int64_t bytes = whole_multiples(event->bytes, chunk);
         if (is_arrival(event)) {
             demand[server] += bytes;
             risen[pod] = event->start;

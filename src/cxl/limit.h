@@ -27,8 +27,3 @@ Limit find_limit(const Trace *trace, const Deployment *deployment, int64_t chunk
  * `limit` if it is too low. */
 void raise_limit(Limit *limit, const Deployment *deployment, Id pod, const int64_t *demand,
                  int64_t chunk, Id lost);
-
-static inline int64_t whole_chunks(int64_t bytes, int64_t chunk)
-{
-    return chunk == 1 ? bytes : (bytes + chunk - 1) / chunk * chunk;
-}

@@ -3,6 +3,7 @@
 
 #include "base/moment.h"
 #include "base/text.h"
+#include "cxl/charts.h"
 
 static const char *policy_name(const Scenario *scenario)
 {
@@ -118,6 +119,7 @@ bool run_pool(Cxl *cxl, fp_error *error)
         say_reserve(cxl, &savings, accounts.sizes[WITH_RESERVE]);
     if (!play_upkeep(cxl, &scenario, &savings, error) || !compare_pods(cxl, &demand, error))
         return false;
+    chart_loads(&savings, cxl->report);
     put_accounts(cxl, &scenario, &accounts, NULL);
     say_bottleneck(cxl, &savings);
     say_demand(cxl, &demand, &scenario);

@@ -40,7 +40,7 @@ static void play(Replay *replay, const Vm *event)
     const Deployment *deployment = replay->deployment;
     Id server = deployment->server_of[event->host],
        *allocation = &replay->allocation_of[slot_of(event)];
-    int64_t bytes = whole_chunks(event->bytes, replay->policy.chunk);
+    int64_t bytes = whole_multiples(event->bytes, replay->policy.chunk);
     int64_t *pod_load = &replay->pod_loads[server / deployment->pod_servers];
     if (!is_arrival(event)) {
         if (*allocation == FP_NO_ALLOCATION)

@@ -23,6 +23,28 @@ static bool size_hosts(const Scenario *scenario, Savings *savings, fp_error *err
     return local || !scenario->splits_vms;
 }
 
+/* At even steps, but that one of them gives way to the instant that sets the limit. */
+static void sample_loads(Savings *savings, Replay *replay)
+{
+    const Trace *trace = savings->replayed;
+    Id mpds = savings->deployment.graph->mpds;
+    double step = (trace->last_start - trace->first_start) / (LOAD_SAMPLES - 1);
+    for (int i = 0; i < LOAD_SAMPLES; i++) {
+        double time = trace->first_start + i * step;
+        LoadSample *sample = &savings->loads[i];
+        *sample =
+            (LoadSample){fabs(time - savings->limit.time) < step / 2 ? savings->limit.time : time,
+                         .emptiest = INFINITY};
+        replay_until(replay, sample->time);
+        for (Id m = 0; m < mpds; m++) {
+            double load = (double)fp_allocator_load(replay->allocator, m);
+            sample->fullest = MAX(sample->fullest, load);
+            sample->emptiest = MIN(sample->emptiest, load);
+            sample->mean += load / mpds;
+        }
+    }
+}
+
 bool find_savings(const Scenario *scenario, Savings *savings, fp_error *error)
 {
     *savings = (Savings){.replayed = scenario->trace,
@@ -47,6 +69,7 @@ bool find_savings(const Scenario *scenario, Savings *savings, fp_error *error)
     savings->policy = (Policy){scenario->rebalances, size, chunk};
 
     g_autoptr(Replay) replay = replay_new(savings->replayed, &savings->deployment, savings->policy);
+    sample_loads(savings, replay);
     savings->outcome = replay_until(replay, INFINITY);
     savings->sizes = sizes_for(savings, savings->outcome.peak);
     savings->sizes.mpd = is_given(scenario->mpd_size) ? scenario->mpd_size : savings->sizes.mpd;

@@ -26,6 +26,16 @@ static inline double saving_of(Sizes sizes)
            (sizes.hosts * sizes.local + sizes.mpds * sizes.mpd) / (sizes.hosts * sizes.baseline);
 }
 
+enum {
+    LOAD_SAMPLES = 200
+};
+
+/* The replayed bytes on MPDs at one instant. */
+typedef struct {
+    double time;
+    double fullest, mean, emptiest;
+} LoadSample;
+
 /* Where bytes are split, the replay is of all of them, and `scale` of each is really pooled. */
 typedef struct {
     Trace *pooled_part; /* where VMs are split */
@@ -35,6 +45,7 @@ typedef struct {
     double scale;
     Limit limit;
     Outcome outcome;
+    LoadSample loads[LOAD_SAMPLES];
     Sizes sizes;
     Sizes own_peaks; /* means, where each host is sized for its own */
 } Savings;

@@ -1,6 +1,6 @@
 /* cxl study: the whole chain, and a verdict that does not rest on one way of counting. */
 #include "base/text.h"
-#include "cxl/cost.h"
+#include "cxl/charts.h"
 #include "cxl/layout.h"
 #include "cxl/traffic.h"
 
@@ -37,7 +37,7 @@ static void say_sign_changes(Cxl *cxl, const Scenario *scenario, const Accounts 
                    "this: %s.",
                    pays ? "pays" : "does not pay", pays ? "loses" : "gains", others->str);
     else
-        report_say(cxl->report, BLOCK_HEADLINE, "Verdict: it %s, in every way of counting above.",
+        report_say(cxl->report, BLOCK_HEADLINE, "Verdict: it %s, in every way of counting.",
                    pays ? "pays" : "does not pay");
 }
 
@@ -66,10 +66,17 @@ bool run_study(Cxl *cxl, fp_error *error)
     }
     cxl->figures.peak_mpd_bytes = (double)savings.outcome.peak;
     cxl->figures.best_peak_mpd_bytes = (double)savings.limit.bytes;
+    Sizes assured = accounts.sizes[BALANCED_WITH_RESERVE];
+    cxl->figures.assured_saving = saving_of(assured);
+    cxl->figures.local_share = assured.local / assured.baseline;
 
     say_verdict(cxl, net);
     say_pod(cxl, pod->wiring);
     say_longest_cable(cxl, &layout);
+    chart_accounts(&scenario, &accounts, net, cxl->report);
+    chart_loads(&savings, cxl->report);
+    chart_islands(pod->wiring, cxl->report);
+    chart_racks(pod->wiring, layout.geometry, cxl->report);
     put_latencies(cxl, pod->wiring);
     put_materials(cxl, pod->wiring, &layout);
     put_accounts(cxl, &scenario, &accounts, net);

@@ -137,7 +137,7 @@ static int64_t *demand_now(const Replay *replay, int64_t chunk)
 {
     int64_t *demand = NEW_ARRAY(int64_t, replay->deployment->graph->servers);
     FOR_EACH (vm, ((Vms){replay->vm_of, (size_t)replay->slots}))
-        demand[replay->deployment->server_of[vm->host]] += whole_chunks(vm->bytes, chunk);
+        demand[replay->deployment->server_of[vm->host]] += whole_multiples(vm->bytes, chunk);
     return demand;
 }
 
@@ -246,9 +246,10 @@ static void put_evacuees(const Instant *instant, const Replay *replay, Id host, 
     double pooled = 0, copied = 0, homeless = 0;
     FOR_EACH (vm, vms) {
         homeless += vm->server == NO_ID;
-        pooled += vm->server == NO_ID
-                      ? 0
-                      : real_bytes(instant, (double)whole_chunks(vm->bytes, replay->policy.chunk));
+        pooled +=
+            vm->server == NO_ID
+                ? 0
+                : real_bytes(instant, (double)whole_multiples(vm->bytes, replay->policy.chunk));
         copied += real_bytes(instant, (double)vm->out_of_reach);
     }
     cxl->figures.misses_goal |= homeless > 0;
@@ -268,12 +269,13 @@ static void put_evacuees(const Instant *instant, const Replay *replay, Id host, 
     Block *table = long_table(cxl, "host_moves", "", COLUMNS(columns));
     FOR_EACH (vm, vms) {
         bool placed = vm->server != NO_ID;
-        TABLE_ROW(
-            table, cell_count(replay->vm_of[vm->allocation].line),
-            cell_number(real_bytes(instant, (double)whole_chunks(vm->bytes, replay->policy.chunk))),
-            placed ? cell_text(host_name(instant, replay->deployment->host_on[vm->server])) : NULL,
-            placed ? cell_number(real_bytes(instant, (double)vm->out_of_reach)) : NULL,
-            placed ? NULL : cell_text("no room"));
+        TABLE_ROW(table, cell_count(replay->vm_of[vm->allocation].line),
+                  cell_number(real_bytes(instant,
+                                         (double)whole_multiples(vm->bytes, replay->policy.chunk))),
+                  placed ? cell_text(host_name(instant, replay->deployment->host_on[vm->server]))
+                         : NULL,
+                  placed ? cell_number(real_bytes(instant, (double)vm->out_of_reach)) : NULL,
+                  placed ? NULL : cell_text("no room"));
     }
 }
 

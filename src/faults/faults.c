@@ -220,6 +220,7 @@ bool fp_faults_run(fp_faults **faults, const fp_faults_options *given, fp_error 
                            .earlier = ARRAY_OF(Fault),
                            .bursts = ARRAY_OF(Burst),
                            .repair_steps = ARRAY_OF(RepairStep),
+                           .down_shares = ARRAY_OF(double),
                            .incidents = ARRAY_OF(Incident)};
     Warnings *warnings = warnings_new();
     bool ok = load(history, &options, warnings, error);
@@ -236,9 +237,9 @@ void fp_faults_free(fp_faults *faults)
 {
     if (!faults)
         return;
-    GArray *arrays[] = {faults->faults,    faults->earlier, faults->left_out,
-                        faults->causes,    faults->by_node, faults->by_domain,
-                        faults->incidents, faults->bursts,  faults->repair_steps};
+    GArray *arrays[] = {faults->faults,       faults->earlier,    faults->left_out,  faults->causes,
+                        faults->by_node,      faults->by_domain,  faults->incidents, faults->bursts,
+                        faults->repair_steps, faults->down_shares};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_clear_pointer(&arrays[i], g_array_unref);
     g_ptr_array_unref(faults->warnings);

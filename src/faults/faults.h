@@ -8,7 +8,8 @@
 #include "report/report.h"
 
 enum {
-    BURST_GAP = 600 /* seconds; a fault this soon after another belongs to its burst */
+    BURST_GAP = 600, /* seconds; a fault this soon after another belongs to its burst */
+    TIMELINE_STEPS = 360,
 };
 
 /* The faults of one cause, node or domain. */
@@ -67,6 +68,8 @@ struct fp_faults {
     GArray *repair_steps;
     int64_t open_repairs;
     double repair_p90, mean_down, median_down;
+    GArray *down_shares;              /* of the time, by nodes down at once */
+    double most_down[TIMELINE_STEPS]; /* in each step of the window */
     GArray *incidents;
 };
 
@@ -74,6 +77,18 @@ static inline double window_length(const fp_faults *history)
 {
     return history->window.high - history->window.low;
 }
+
+/* The step of the window that a time is in. */
+static inline int timeline_step(const fp_faults *history, double time, int steps)
+{
+    return MIN((int)((time - history->window.low) / window_length(history) * steps), steps - 1);
+}
+
+/* The nodes that are down at once, for all but 1 - `confidence` of the time, among so many like the
+ * history's. The history must have repairs. */
+int64_t faults_down_among(const fp_faults *history, double nodes, double confidence);
+
+void chart_faults(const fp_faults *history, Report *report);
 
 /* Each fills its part of the figures. */
 void measure_arrivals(fp_faults *history);

@@ -256,6 +256,7 @@ void fp_faults_report(fp_report **result, const fp_faults *faults)
     Report *report = *result = report_new("faults");
     say_answer(faults, report);
     put_fields(faults, report);
+    chart_faults(faults, report);
     if (faults->figures.faults)
         put_summary(faults, report);
     put_groups(faults, report, "causes", (Column){"cause", "CAUSE", COLUMN_NAME}, faults->causes,

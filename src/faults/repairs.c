@@ -138,7 +138,7 @@ static double least_count_covering(const GArray *shares, double wanted)
 static void count_nodes_down(fp_faults *history)
 {
     g_auto(Heap) changes = list_changes(history);
-    g_autoptr(GArray) shares = ARRAY_OF(double); /* of the time, by nodes down */
+    GArray *shares = history->down_shares;
     int64_t down = 0;
     for (double now = history->window.low;;) {
         while (heap_has_due(&changes, now))
@@ -149,6 +149,9 @@ static void count_nodes_down(fp_faults *history)
         g_array_set_size(shares, MAX(shares->len, (guint)down + 1));
         g_array_index(shares, double, down) += share;
         history->mean_down += share * (double)down;
+        for (int step = timeline_step(history, now, TIMELINE_STEPS);
+             step <= timeline_step(history, next, TIMELINE_STEPS); step++)
+            history->most_down[step] = fmax(history->most_down[step], (double)down);
         if (!more)
             break;
         now = next;
@@ -157,6 +160,36 @@ static void count_nodes_down(fp_faults *history)
     history->figures.peak_down = shares->len - 1;
     history->figures.p99_down = least_count_covering(shares, 0.99);
     history->figures.p99_down_if_independent = (double)poisson_quantile(0.99, history->mean_down);
+}
+
+static double log_choose(double n, double k)
+{
+    int sign = 0;
+    return lgamma_r(n + 1, &sign) - lgamma_r(k + 1, &sign) - lgamma_r(n - k + 1, &sign);
+}
+
+/* Fewer nodes are a random part of the history's fleet, so of those that were down together they
+ * hold a hypergeometric number. More nodes are assumed to have as many more down, bursts included.
+ */
+int64_t faults_down_among(const fp_faults *history, double nodes, double confidence)
+{
+    const GArray *whole = history->down_shares;
+    double fleet = fmax(round(history->nodes), whole->len - 1), part = round(nodes);
+    if (part >= fleet)
+        return (int64_t)ceil(least_count_covering(whole, confidence) * part / fleet - ROUNDING);
+    g_autoptr(GArray) shares = g_array_set_size(ARRAY_OF(double), whole->len);
+    for (int64_t down = 0; down < whole->len; down++) {
+        double share = g_array_index(whole, double, down), mean = (double)down * part / fleet;
+        double reach = 10 + 8 * sqrt(mean); /* beyond which no chance is left */
+        int64_t least = (int64_t)fmax(fmax((double)down - (fleet - part), mean - reach), 0);
+        int64_t most = (int64_t)fmin(fmin((double)down, part), mean + reach);
+        for (int64_t ours = least; share > 0 && ours <= most; ours++)
+            g_array_index(shares, double, ours) +=
+                share * exp(log_choose(part, (double)ours) +
+                            log_choose(fleet - part, (double)(down - ours)) -
+                            log_choose(fleet, (double)down));
+    }
+    return (int64_t)fmin(least_count_covering(shares, confidence - ROUNDING), part);
 }
 
 void measure_repairs(fp_faults *history)

@@ -2,7 +2,7 @@
 
 #include "fleet/draft.h"
 
-Fleet *fleet_derive(const Fleet *base, const Class *classes, Nodes nodes, Workloads workloads,
+Fleet *fleet_derive(const Fleet *base, Classes classes, Nodes nodes, Workloads workloads,
                     fp_error *error)
 {
     g_autoptr(Draft) draft = draft_new();
@@ -11,8 +11,8 @@ Fleet *fleet_derive(const Fleet *base, const Class *classes, Nodes nodes, Worklo
         return NULL;
     g_array_append_vals(g_array_set_size(draft->resources, 0), base->resources,
                         (guint)base->resource_count);
-    g_array_append_vals(draft->classes, classes ? classes : base->classes,
-                        (guint)base->class_count);
+    g_array_append_vals(draft->classes, classes.count ? classes.items : base->classes,
+                        classes.count ? (guint)classes.count : (guint)base->class_count);
     g_array_append_vals(draft->nodes, base->nodes, (guint)base->node_count);
     g_array_append_vals(draft->nodes, nodes.items, (guint)nodes.count);
     g_array_append_vals(draft->workloads, base->workloads, (guint)base->workload_count);

@@ -3,7 +3,8 @@
 
 #include "fleet/fleet.h"
 
-/* The ids of `base` stay as they are, and the new nodes and workloads follow. `classes`, unless
- * NULL, replaces its classes one for one. It borrows strings from `base`, which must outlive it. */
-Fleet *fleet_derive(const Fleet *base, const Class *classes, Nodes nodes, Workloads workloads,
+/* The ids of `base` stay as they are, and the new nodes and workloads follow. `classes`, unless it
+ * is empty, replaces its classes one for one, and may go on with more. It borrows strings from
+ * `base`, which must outlive it. */
+Fleet *fleet_derive(const Fleet *base, Classes classes, Nodes nodes, Workloads workloads,
                     fp_error *error);

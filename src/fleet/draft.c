@@ -89,12 +89,10 @@ bool draft_gang(Draft *draft, Gang gang, Spec *spec, fp_error *error)
     gang.within = pool_text(draft->pool, gang.within ? gang.within : typed);
     spec->gang = gang;
     if (gang.within && !text_equal(gang.within, NODE_NAME_KEY)) {
-        NodeAffinities others = spec->eligibility.affinities;
-        g_autoptr(GArray) all =
-            g_array_append_vals(ARRAY_OF(NodeAffinity), others.items, (guint)others.count);
         Requirement labelled = {gang.within, .op = OPERATOR_EXISTS};
-        APPEND(all, affinity_of(draft->pool, (Selector){POOL_VALUE(draft->pool, labelled), 1}));
-        spec->eligibility.affinities = POOL_LIST(NodeAffinities, draft->pool, all);
+        spec->eligibility = eligibility_with(
+            draft->pool, spec->eligibility,
+            affinity_of(draft->pool, (Selector){POOL_VALUE(draft->pool, labelled), 1}));
     }
     return gang.size <= MOST_GANG ||
            fail(error, "a gang is larger than the limit of %s", format_count(MOST_GANG).text);

@@ -16,6 +16,7 @@ enum {
     MOST_WORKLOADS = 20000000,
     MOST_RESOURCES = 256,
     MOST_OFFERS = 5000,
+    MOST_MULTIPLE = 10000, /* nodes that are sold together */
     MOST_SHARED_GPUS = 64, /* on one node, where any workload takes part of a device */
 };
 
@@ -43,6 +44,7 @@ typedef struct {
     double price;        /* NAN if unknown */
     bool cordoned;
     int32_t cpu_grain; /* CPU is handed out in multiples of this; 0 for any amount */
+    Amounts kept_back; /* for its own system, beyond what is allocatable */
 } Node;
 typedef LIST_OF(Node) Nodes;
 
@@ -57,6 +59,7 @@ const char *node_instance_type(const Node *node);
 typedef struct {
     Node node;
     int64_t most;
+    int64_t multiple; /* it is sold only so many at a time */
 } CatalogRow;
 typedef LIST_OF(CatalogRow) Catalog;
 
@@ -149,9 +152,11 @@ typedef struct {
     Labels labels, space_labels;
     const Spec *spec;
     Role role;
-    bool asked;    /* stated as a what-if */
-    bool preempts; /* it may take the room of placeholders */
-    bool daemon;   /* a new node that admits it gets one */
+    bool asked;      /* stated as a what-if */
+    bool preempts;   /* it may take the room of placeholders */
+    bool daemon;     /* a new node that admits it gets one */
+    bool stays_down; /* when its domain is lost, it waits for that to return */
+    bool has_spares; /* of its own, so it needs no reserve */
     int64_t running, pending;
     int64_t queued;   /* of the pending: those in a batch queue, which need not run at once */
     int64_t expected; /* its weight in a mix of arrivals, if the input gave one */
@@ -169,6 +174,7 @@ typedef struct {
     Links links;
     Ids tallies; /* that its workloads count in */
 } Class;
+typedef LIST_OF(Class) Classes;
 
 /* Why a workload may not move. */
 typedef enum {

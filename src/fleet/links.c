@@ -21,11 +21,6 @@ typedef struct {
     GArray **links; /* for each class */
 } Indexer;
 
-static int compare_ids(gconstpointer a, gconstpointer b)
-{
-    return ORDER(*(const Id *)a, *(const Id *)b);
-}
-
 static const char *domain_name(const Node *node, const char *key)
 {
     return labels_read(node->labels, node->name, key);

@@ -50,6 +50,16 @@ static bool any_or_equal(const char *pattern, const char *text)
     return !pattern || text_equal(pattern, text);
 }
 
+Eligibility eligibility_with(Pool *pool, Eligibility eligibility, NodeAffinity affinity)
+{
+    NodeAffinities others = eligibility.affinities;
+    g_autoptr(GArray) all =
+        g_array_append_vals(ARRAY_OF(NodeAffinity), others.items, (guint)others.count);
+    APPEND(all, affinity);
+    eligibility.affinities = POOL_LIST(NodeAffinities, pool, all);
+    return eligibility;
+}
+
 bool tolerates(Tolerations tolerations, const Taint *taint)
 {
     FOR_EACH (toleration, tolerations)

@@ -109,6 +109,8 @@ Taints taints_intern(Pool *pool, GArray *taints);
 /* The affinity of one selector. */
 NodeAffinity affinity_of(Pool *pool, Selector selector);
 
+Eligibility eligibility_with(Pool *pool, Eligibility eligibility, NodeAffinity affinity);
+
 bool tolerates(Tolerations tolerations, const Taint *taint);
 bool affinity_matches(NodeAffinity affinity, Labels labels, const char *name);
 bool ports_clash(Ports a, Ports b);

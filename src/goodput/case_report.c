@@ -104,19 +104,10 @@ static void put_shares(const Case *one, Report *report)
     const Column columns[] = {{NULL, "TIME", COLUMN_NAME},
                               {NULL, both ? "CLOSED FORM" : "SHARE", COLUMN_PERCENT},
                               {NULL, "SIMULATED", COLUMN_PERCENT}};
-    const TimeShares *answer = &one->answer.shares, *simulated = &one->simulated.shares;
-    const struct {
-        const char *name;
-        double answer, simulated;
-    } rows[] = {{"Useful work", answer->useful, simulated->useful},
-                {"Saving", answer->saving, simulated->saving},
-                {"Lost work", answer->lost, simulated->lost},
-                {"Recovery", answer->recovery, simulated->recovery},
-                {"Waiting for a spare", answer->waiting, simulated->waiting}};
     Block *table = report_table(report, NULL, "", COLUMNS(columns));
-    for (size_t i = 0; i < G_N_ELEMENTS(rows) - !may_wait(&one->design); i++)
-        TABLE_ROW(table, cell_text(rows[i].name), cell_number(rows[i].answer),
-                  both ? cell_number(rows[i].simulated) : NULL);
+    for (int use = 0; use < time_uses(&one->design); use++)
+        TABLE_ROW(table, cell_text(TIME_USES[use]), cell_number(share_of(one->answer.shares, use)),
+                  both ? cell_number(share_of(one->simulated.shares, use)) : NULL);
 }
 
 static void say_simulation(const Case *one, Report *report)
@@ -178,7 +169,8 @@ static void put_levers(const Case *one, Report *report)
     FOR_EACH (lever, ((Levers){one->levers, one->lever_count})) {
         double gain = fmax(lever->gain, 0), gpus = round(10 * gain * design->gpus) / 10;
         TABLE_ROW(table, cell_text(lever->key), cell_text(lever->name), describe_halving(lever),
-                  cell_number(gain), cell_printf("%.2f", 100 * gain), cell_number(gpus),
+                  cell_number(gain), cell_ranked(gain, cell_printf("%.2f", 100 * gain)),
+                  cell_number(gpus),
                   cell_number(
                       round(gain * design->gpus * design->gpu_price * YEAR_SECONDS / HOUR_SECONDS)),
                   cell_number(lever->spares_freed));
@@ -212,6 +204,7 @@ void report_case(const Case *one, Report *report)
     say_design(one, report);
     say_finish(one, report);
     say_twin(one, report);
+    chart_case(one, report);
     put_shares(one, report);
     say_simulation(one, report);
     put_intervals(one, report);

@@ -113,7 +113,7 @@ bool design_complete(Design *design, fp_error *error)
     bool about_spares =
         is_given(design->repair) || is_given(design->target) || is_given(design->domain_size);
     default_to(&design->spares, about_spares ? SEARCHED : INFINITY);
-    default_to(&design->gpus_per_node, 8);
+    default_to(&design->gpus_per_node, USUAL_GPUS_PER_NODE);
     if (!check_needs(design, error) || (design->history && !adopt_history(design, error)))
         return false;
     fill_defaults(design);

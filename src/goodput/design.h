@@ -12,6 +12,7 @@ enum {
     DALY = -3
 };
 
+#define USUAL_GPUS_PER_NODE 8
 #define SHORTEST_INTERVAL 0.001
 #define LONGEST_TIME (1000 * YEAR_SECONDS)
 

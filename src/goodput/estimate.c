@@ -119,7 +119,7 @@ bool check_sampling(const Sampling *sampling, const Design *design, double secon
 }
 
 /* Clamped, since a wait is counted when it begins and may outlast its run. */
-static TimeShares shares_of(Tally total, const Design *design, bool to_finish)
+static TimeShares shares_of(Totals total, const Design *design, bool to_finish)
 {
     Cadence cadence = cadence_of(design);
     double duty = to_finish ? design->work / time_to_finish(&(Progress){0}, &cadence, design->work)
@@ -142,7 +142,7 @@ static double finish_quantile(const double *sorted, size_t count, double share)
 Estimate estimate_by_simulation(const Design *design, const Sampling *sampling)
 {
     size_t runs = (size_t)sampling->runs, jobs = (size_t)design->jobs;
-    g_autofree Tally *tallies = g_new0(Tally, runs);
+    g_autofree Totals *tallies = g_new0(Totals, runs);
     g_autofree double *finishes = sampling->to_finish ? g_new0(double, runs *jobs) : NULL;
     Ziggurat ziggurat;
     ziggurat_build(&ziggurat);
@@ -154,7 +154,7 @@ Estimate estimate_by_simulation(const Design *design, const Sampling *sampling)
 
     g_autofree double *useful = g_new0(double, runs);
     g_autofree double *time = g_new0(double, runs);
-    Tally total = {0};
+    Totals total = {0};
     for (size_t i = 0; i < runs; i++) {
         total.useful += useful[i] = tallies[i].useful;
         total.time += time[i] = tallies[i].time;

@@ -109,13 +109,12 @@ static bool answer(fp_goodput *goodput, const fp_goodput_options *options, fp_er
         Case *one = &goodput->cases[i];
         if (!settle_case(one, options, error))
             return fail_in_case(goodput, one, error);
-        ask_what_if(one, sweep->cases == 1);
         one->figures = figures_of(one);
     }
     return true;
 }
 
-bool fp_goodput_run(fp_goodput **goodput, const fp_goodput_options *given, fp_error *error)
+bool goodput_choose(fp_goodput **goodput, const fp_goodput_options *given, fp_error *error)
 {
     fp_goodput_options options = FP_GOODPUT_OPTIONS_INIT;
     *goodput = NULL;
@@ -130,6 +129,15 @@ bool fp_goodput_run(fp_goodput **goodput, const fp_goodput_options *given, fp_er
     else
         fp_goodput_free(result);
     return ok;
+}
+
+bool fp_goodput_run(fp_goodput **goodput, const fp_goodput_options *options, fp_error *error)
+{
+    if (!goodput_choose(goodput, options, error))
+        return false;
+    for (size_t i = 0; i < (*goodput)->sweep.cases; i++)
+        ask_what_if(&(*goodput)->cases[i], (*goodput)->sweep.cases == 1);
+    return true;
 }
 
 void fp_goodput_free(fp_goodput *goodput)

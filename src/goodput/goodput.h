@@ -3,6 +3,7 @@
 
 #include "goodput/advise.h"
 #include "goodput/sweep.h"
+#include "report/chart.h"
 
 /* What halving one cost would bring. */
 typedef struct {
@@ -60,12 +61,36 @@ static inline Cases cases_of(const fp_goodput *goodput)
     return (Cases){goodput->cases, goodput->sweep.cases};
 }
 
+/* The members of TimeShares, by number. A design that never waits has all but the last. */
+static const char *const TIME_USES[] = {"Useful work", "Saving", "Lost work", "Recovery",
+                                        "Waiting for a spare"};
+
+static inline int time_uses(const Design *design)
+{
+    return (int)G_N_ELEMENTS(TIME_USES) - !may_wait(design);
+}
+
+static inline double share_of(TimeShares shares, int use)
+{
+    return (double[]){shares.useful, shares.saving, shares.lost, shares.recovery,
+                      shares.waiting}[use];
+}
+
 static const double NEVER = 100 * YEAR_SECONDS;
+
+/* As fp_goodput_run, but with no what-ifs: enough for its figures, and not for a report. */
+bool goodput_choose(fp_goodput **goodput, const fp_goodput_options *options, fp_error *error);
 
 /* Fills in the figures that come from designs near the chosen one. */
 void ask_what_if(Case *one, bool alone);
 
+/* By the closed form, with the intervals as open as the user left them. */
+double useful_gpus_at(const void *one, double gpus);
+
+extern const Chart BY_INTERVAL;
+
 /* The parts of the report. */
+void chart_case(const Case *one, Report *report);
 void report_case(const Case *one, Report *report);
 void report_sweep(const fp_goodput *goodput, Report *report);
 void report_notes(const fp_goodput *goodput, Report *report);

@@ -41,7 +41,7 @@ typedef struct {
     Job *jobs;
     int64_t unfinished;
     double now;
-    Tally tally;
+    Totals tally;
 } Run;
 
 /* The chance draws of one failure. */
@@ -195,7 +195,7 @@ STEP void strike_replica(Run *run, Job *job, const Failure *failure, Mechanisms 
 }
 
 /* Returns the totals so far. Work that is not yet saved counts until it is lost. */
-STEP Tally play(Run *run, int64_t failures, Mechanisms with)
+STEP Totals play(Run *run, int64_t failures, Mechanisms with)
 {
     for (; failures && run->unfinished; failures--) {
         Failure failure;
@@ -207,7 +207,7 @@ STEP Tally play(Run *run, int64_t failures, Mechanisms with)
             strike_job(run, job, &failure, with);
         schedule_failure(run, job, with);
     }
-    Tally tally = run->tally;
+    Totals tally = run->tally;
     for (int64_t j = 0; j < (with.several_jobs ? (int64_t)run->design->jobs : 1); j++) {
         Job *job = &run->jobs[j];
         work_until_now(run, job, with);
@@ -219,12 +219,12 @@ STEP Tally play(Run *run, int64_t failures, Mechanisms with)
     return tally;
 }
 
-STEP Tally measure(Run *run, const Sampling *sampling, Mechanisms with)
+STEP Totals measure(Run *run, const Sampling *sampling, Mechanisms with)
 {
-    Tally before = play(run, sampling->warm_up, with), after = play(run, sampling->length, with);
-    return (Tally){after.time - before.time, after.useful - before.useful,
-                   after.running - before.running, after.waiting - before.waiting,
-                   after.failures - before.failures};
+    Totals before = play(run, sampling->warm_up, with), after = play(run, sampling->length, with);
+    return (Totals){after.time - before.time, after.useful - before.useful,
+                    after.running - before.running, after.waiting - before.waiting,
+                    after.failures - before.failures};
 }
 
 static double finish_of(Job job)
@@ -232,12 +232,12 @@ static double finish_of(Job job)
     return job.finished ? job.finish : INFINITY;
 }
 
-static Tally simulate_plain(Run run, const Sampling *sampling, double *finishes)
+static Totals simulate_plain(Run run, const Sampling *sampling, double *finishes)
 {
     Job job = {0};
     run.jobs = &job;
     schedule_failure(&run, &job, (Mechanisms){0});
-    Tally tally = measure(&run, sampling, (Mechanisms){0});
+    Totals tally = measure(&run, sampling, (Mechanisms){0});
     if (finishes)
         *finishes = finish_of(job);
     return tally;
@@ -262,7 +262,7 @@ static double fail_before_start(Run *run, double lead, Mechanisms with)
     }
 }
 
-static Tally simulate_any(Run run, const Sampling *sampling, double *finishes)
+static Totals simulate_any(Run run, const Sampling *sampling, double *finishes)
 {
     const Design *design = run.design;
     Mechanisms with = {design->history,  design->jobs > 1,  design->shape != 1,
@@ -284,7 +284,7 @@ static Tally simulate_any(Run run, const Sampling *sampling, double *finishes)
         heap_push(&run.due, run.next = start + draw_gap(&run, with), (int64_t)j);
     }
 
-    Tally tally = measure(&run, sampling, with);
+    Totals tally = measure(&run, sampling, with);
     tally.waiting += start * design->jobs;
     for (size_t j = 0; j < jobs; j++) {
         if (finishes)
@@ -298,8 +298,8 @@ static Tally simulate_any(Run run, const Sampling *sampling, double *finishes)
     return tally;
 }
 
-Tally simulate(const Design *design, const Sampling *sampling, const Ziggurat *ziggurat,
-               int64_t number, double *finishes)
+Totals simulate(const Design *design, const Sampling *sampling, const Ziggurat *ziggurat,
+                int64_t number, double *finishes)
 {
     uint64_t streams = 3 * (uint64_t)number;
     Run run = {.design = design,

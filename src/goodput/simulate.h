@@ -23,7 +23,7 @@ typedef struct {
     double running; /* working or saving, whether or not it was kept */
     double waiting;
     int64_t failures;
-} Tally;
+} Totals;
 
 /* Whether the design takes the simulator's fastest path. */
 static inline bool is_plain(const Design *design)
@@ -39,5 +39,5 @@ static inline double failure_pace(const Design *design)
 }
 
 /* One run. With `to_finish`, `finishes` gets each job's time, or INFINITY. */
-Tally simulate(const Design *design, const Sampling *sampling, const Ziggurat *ziggurat,
-               int64_t number, double *finishes);
+Totals simulate(const Design *design, const Sampling *sampling, const Ziggurat *ziggurat,
+                int64_t number, double *finishes);

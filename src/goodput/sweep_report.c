@@ -12,6 +12,11 @@ static Formatted value_text(const Axis *axis, size_t index)
     return setting_text(axis->setting, axis->values.items[index]);
 }
 
+static Cell cell_setting(const Setting *setting, double value)
+{
+    return cell_ranked(value, cell_text(setting_text(setting, value).text));
+}
+
 static const Case *case_at(const fp_goodput *goodput, const Axis *rows, size_t row,
                            const Axis *columns, size_t column)
 {
@@ -92,25 +97,25 @@ static void put_list(const fp_goodput *goodput, Report *report)
     FOR_EACH (one, cases_of(goodput)) {
         const fp_goodput_figures *figures = &one->figures;
         double mtbf = rate_varies ? figures->mtbf_s : NAN;
-        const Cell found[] = {cell_number(mtbf),
-                              cell_number(DAY_SECONDS / mtbf),
-                              chosen(goodput, one, offsetof(Design, interval)),
-                              chosen(goodput, one, offsetof(Design, peer_interval)),
-                              one->open.spares == SEARCHED ? cell_number(figures->spares) : NULL,
-                              cell_number(figures->goodput),
-                              is_given(figures->goodput_low)
-                                  ? cell_printf("%.2f-%.2f%%", 100 * figures->goodput_low,
-                                                100 * figures->goodput_high)
-                                  : NULL,
-                              cell_number(useful_gpus(one)),
-                              cell_number(figures->finish_median_s),
-                              cell_number(figures->finish_p95_s),
-                              cell_text(trouble_of(one))};
+        const Cell found[] = {
+            cell_number(mtbf),
+            cell_number(DAY_SECONDS / mtbf),
+            chosen(goodput, one, offsetof(Design, interval)),
+            chosen(goodput, one, offsetof(Design, peer_interval)),
+            one->open.spares == SEARCHED ? cell_number(figures->spares) : NULL,
+            cell_number(figures->goodput),
+            is_given(figures->goodput_low)
+                ? cell_ranked(figures->goodput_low,
+                              cell_printf("%.2f-%.2f%%", 100 * figures->goodput_low,
+                                          100 * figures->goodput_high))
+                : NULL,
+            cell_number(useful_gpus(one)),
+            cell_number(figures->finish_median_s),
+            cell_number(figures->finish_p95_s),
+            cell_text(trouble_of(one))};
         g_autoptr(GArray) cells = ARRAY_OF(Cell);
         FOR_EACH (axis, sweep->axes)
-            APPEND(cells,
-                   cell_text(
-                       setting_text(axis->setting, setting_in(axis->setting, &one->asked)).text));
+            APPEND(cells, cell_setting(axis->setting, setting_in(axis->setting, &one->asked)));
         g_array_append_vals(cells, found, G_N_ELEMENTS(found));
         table_add_row(table, (const void *)cells->data, cells->len);
     }
@@ -118,13 +123,15 @@ static void put_list(const fp_goodput *goodput, Report *report)
 
 static Cell goodput_cell(const Case *one)
 {
-    return cell_printf("%s%s", trouble_of(one) ? "!" : "",
-                       format_percent(one->figures.goodput).text);
+    return cell_ranked(
+        one->figures.goodput,
+        cell_printf("%s%s", trouble_of(one) ? "!" : "", format_percent(one->figures.goodput).text));
 }
 
 static Cell interval_cell(const Case *one)
 {
-    return cell_text(format_duration(one->figures.interval_s).text);
+    return cell_ranked(one->figures.interval_s,
+                       cell_text(format_duration(one->figures.interval_s).text));
 }
 
 static Cell spares_cell(const Case *one)
@@ -134,8 +141,10 @@ static Cell spares_cell(const Case *one)
 
 static Cell finish_cell(const Case *one)
 {
-    return cell_text(one->never_finishes ? "never"
-                                         : format_duration(one->figures.finish_median_s).text);
+    return cell_ranked(one->figures.finish_median_s,
+                       cell_text(one->never_finishes
+                                     ? "never"
+                                     : format_duration(one->figures.finish_median_s).text));
 }
 
 static Cell simulated_cell(const Case *one)
@@ -145,32 +154,19 @@ static Cell simulated_cell(const Case *one)
 }
 
 /* `first` and then a column for each value of `across`, if there is such an axis. */
-static GArray *columns_across(Column first, const Axis *across, ColumnType type, bool named,
-                              Pool *pool)
-{
-    GArray *columns = ARRAY_OF(Column);
-    APPEND(columns, first);
-    for (size_t c = 0; across && c < across->values.count; c++)
-        APPEND(columns, (Column){NULL,
-                                 named ? pool_printf(pool, "--%s %s", across->setting->name,
-                                                     value_text(across, c).text)
-                                       : pool_text(pool, value_text(across, c).text),
-                                 type});
-    if (!across)
-        APPEND(columns, (Column){NULL, "", type});
-    return columns;
-}
-
 static void put_grid(const fp_goodput *goodput, const Axis *down, const Axis *across,
                      const char *what, Cell (*cell_of)(const Case *), Report *report)
 {
-    g_autoptr(GArray) columns = columns_across((Column){NULL, down->setting->title, COLUMN_FIGURE},
-                                               across, COLUMN_FIGURE, false, report->pool);
+    g_autoptr(GArray) columns = ARRAY_OF(Column);
+    APPEND(columns, (Column){NULL, down->setting->title, COLUMN_FIGURE});
+    for (size_t c = 0; c < across->values.count; c++)
+        APPEND(columns,
+               (Column){NULL, pool_text(report->pool, value_text(across, c).text), COLUMN_FIGURE});
     g_autofree char *title = g_strdup_printf("%s, with --%s across:", what, across->setting->name);
     Block *table = report_table(report, NULL, title, VIEW(Columns, columns));
     table->most_shown = (size_t)goodput->top;
     for (size_t r = 0; r < down->values.count; r++) {
-        Cell cells[1 + WIDEST_GRID] = {cell_text(value_text(down, r).text)};
+        Cell cells[1 + WIDEST_GRID] = {cell_setting(down->setting, down->values.items[r])};
         for (size_t c = 0; c < across->values.count; c++)
             cells[1 + c] = cell_of(case_at(goodput, down, r, across, c));
         table_add_row(table, cells, columns->len);
@@ -212,20 +208,26 @@ static void put_curve(const fp_goodput *goodput, const Axis *along, const Axis *
     }
     if (order.count < 2 || (series && series->values.count > MOST_SERIES))
         return;
-    g_autoptr(GArray) columns =
-        columns_across((Column){NULL, "", by_size ? COLUMN_FIGURE : COLUMN_DURATION}, series,
-                       by_size ? COLUMN_ROUGH : COLUMN_PERCENT, true, report->pool);
-    Block *chart =
-        report_chart(report, by_size ? "Useful GPUs by GPUs in the job" : "Goodput by interval",
-                     VIEW(Columns, columns));
+    static const Chart BY_SIZE = {CHART_LINES,
+                                  .title = "Useful GPUs by GPUs in the job",
+                                  .x_title = "GPUs in the job",
+                                  .x_type = COLUMN_FIGURE,
+                                  .y_type = COLUMN_ROUGH,
+                                  .by_ratio = true};
+    Chart *chart = report_chart(report, by_size ? BY_SIZE : BY_INTERVAL);
+    chart->in_terminal = true;
+    for (size_t s = 0; s < (series ? series->values.count : 1); s++)
+        chart_add_series(chart, series ? pool_printf(report->pool, "--%s %s", series->setting->name,
+                                                     value_text(series, s).text)
+                                       : "");
     while (order.count) {
-        HeapItem point = heap_pop(&order);
-        Cell cells[1 + MOST_SERIES] = {cell_number(point.key)};
-        for (size_t s = 0; s + 1 < columns->len; s++) {
-            const Case *one = case_at(goodput, along, (size_t)point.value, series, s);
-            cells[1 + s] = cell_number(by_size ? useful_gpus(one) : one->figures.goodput);
+        HeapItem next = heap_pop(&order);
+        ChartPoint point = {next.key};
+        for (size_t s = 0; s < chart->series_count; s++) {
+            const Case *one = case_at(goodput, along, (size_t)next.value, series, s);
+            point.y[s] = by_size ? useful_gpus(one) : one->figures.goodput;
         }
-        table_add_row(chart, cells, columns->len);
+        APPEND(chart->points, point);
     }
 }
 
@@ -245,7 +247,7 @@ static void put_peaks(const fp_goodput *goodput, const Axis *sizes, const Axis *
             best = useful_gpus(one) > useful_gpus(best) ? one : best;
         }
         if (other || !is_given(best->peak_gpus))
-            TABLE_ROW(table, other ? cell_text(value_text(other, s).text) : NULL,
+            TABLE_ROW(table, other ? cell_setting(other->setting, other->values.items[s]) : NULL,
                       cell_number(best->peak_gpus), cell_number(best->peak_useful_gpus),
                       is_given(best->peak_gpus) ? NULL : cell_number(best->figures.gpus));
     }

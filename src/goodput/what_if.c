@@ -48,9 +48,9 @@ static void compare_intervals(Case *one, bool alone)
     one->at_best = goodput_at(one, best.interval);
 }
 
-static double useful_gpus_at(const void *context, double gpus)
+double useful_gpus_at(const void *one, double gpus)
 {
-    Design design = reopened(context);
+    Design design = reopened(one);
     design.mtbf *= design.gpus / gpus;
     design = with_intervals(&design, NULL);
     return gpus * formula_shares(&design).useful;

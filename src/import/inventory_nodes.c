@@ -21,7 +21,8 @@ static bool read_header(void *context, const Row *header, fp_error *error)
         reader->has_resources |= sheet->columns[i].field == FIELD_RESOURCE;
     if (reader->catalog && sheet->column_of[FIELD_COUNT] >= 0)
         warn(sheet->draft->fleet->warnings, NULL,
-             "%s: a catalog's count is not used; the most that can be had goes under max",
+             "%s: a catalog's count is not used; the most that can be had goes under max, and the "
+             "size of a bundle under multiple_of",
              header->file);
     return reader->has_resources || (reader->catalog && sheet->column_of[FIELD_PRICE] >= 0) ||
            fail(error, "the header has no resource, such as cpu, memory_gib or gpu");
@@ -85,12 +86,16 @@ static bool read_node(const Reader *reader, const Row *row, Node *node, fp_error
 static bool read_offer(const Reader *reader, const Row *row, const char *name, fp_error *error)
 {
     const Sheet *sheet = &reader->sheet;
-    CatalogRow offer = {.most = MOST_NODES};
-    const char *most = sheet_cell(sheet, row, FIELD_MAX);
+    CatalogRow offer = {.most = MOST_NODES, .multiple = 1};
+    const char *most = sheet_cell(sheet, row, FIELD_MAX),
+               *multiple = sheet_cell(sheet, row, FIELD_MULTIPLE);
     if (reader->catalog->len == MOST_OFFERS)
         return fail(error, "more types than the limit of %d", MOST_OFFERS);
     if (*most && !parse_count(most, row->style, MOST_NODES, &offer.most, error))
         return sheet_fail_in(sheet, FIELD_MAX, error);
+    if (*multiple && !(parse_count(multiple, row->style, MOST_MULTIPLE, &offer.multiple, error) &&
+                       (offer.multiple || fail(error, "it must be 1 or more"))))
+        return sheet_fail_in(sheet, FIELD_MULTIPLE, error);
     if (!read_node(reader, row, &offer.node, error))
         return false;
     if (sheet->column_of[FIELD_PRICE] >= 0 && isnan(offer.node.price))
@@ -158,5 +163,6 @@ bool inventory_read_catalog(Inventory *inventory, const char *path, fp_error *er
         return false;
     bool is_empty = catalog->len == fleet->catalog.count;
     fleet->catalog = POOL_LIST(Catalog, fleet->pool, catalog);
-    return !is_empty || fail(error, "%s: it lists no types", path);
+    g_autofree char *name = source_name_of(path);
+    return !is_empty || fail(error, "%s: it lists no types", name);
 }

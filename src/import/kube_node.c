@@ -53,6 +53,21 @@ static void warn_of_node(Kube *kube, Value object, const Node *node)
         warn(warnings, node->name, "nodes with no allocatable pods take nothing");
 }
 
+static Amounts read_kept_back(Kube *kube, Value capacity, Amounts allocatable)
+{
+    g_autoptr(GArray) amounts = ARRAY_OF(Amount);
+    for (Id r = RESOURCE_CPU; r <= RESOURCE_MEMORY; r++) {
+        const Resource *resource = &draft_resources(kube->draft)[r];
+        const char *text =
+            json_object_get_string(json_object_object_get(capacity.json, resource->name));
+        Wide whole = 0;
+        if (text && parse_quantity(text, &whole, &(fp_error){0}))
+            whole = MIN(whole * dimension_scale(resource->dimension) / MILLI, MOST_AMOUNT);
+        APPEND(amounts, (Amount){r, MAX((int64_t)whole - amounts_find(allocatable, r), 0)});
+    }
+    return amounts_intern(kube->pool, amounts);
+}
+
 void kube_read_node(Kube *kube, Value object, Ref ref)
 {
     if (!ref.name) {
@@ -72,6 +87,7 @@ void kube_read_node(Kube *kube, Value object, Ref ref)
         .price = NAN,
         .cordoned = value_flag(AT(object, "spec", "unschedulable"), false),
     };
+    node.kept_back = read_kept_back(kube, AT(object, "status", "capacity"), node.allocatable);
     warn_of_node(kube, object, &node);
     kube->saw_nodes = true;
     kube->draft->fleet->autoscaled |= has_autoscaler_mark(AT(object, "metadata", "labels")) ||

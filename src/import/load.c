@@ -2,6 +2,7 @@
 #include "import/inventory.h"
 #include "import/live.h"
 
+#include "base/names.h"
 #include "base/text.h"
 
 static bool name_sources(const fp_load_options *options, Draft *draft, fp_error *error)
@@ -10,13 +11,18 @@ static bool name_sources(const fp_load_options *options, Draft *draft, fp_error 
                                         options->manifests, options->catalogs, options->mixes,
                                         options->labels,    options->scripts};
     g_autoptr(GString) names = g_string_new(NULL);
-    int from_stdin = 0;
+    g_autoptr(Names) seen = names_new();
+    int from_stdin = 0, names_listed = 0;
     if (options->kube || options->slurm)
         g_string_assign(names, "the cluster");
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         FOR_EACH_TEXT (path, lists[i]) {
             from_stdin += text_equal(*path, "-");
-            text_join(names, ", ", "%s", text_equal(*path, "-") ? "standard input" : *path);
+            g_autofree char *name = source_name_of(*path);
+            if (names_add(seen, name) == names_listed) {
+                text_join(names, ", ", "%s", name);
+                names_listed++;
+            }
         }
     }
     draft->fleet->source = pool_text(draft->pool, names->str);

@@ -17,6 +17,7 @@ typedef enum {
     FIELD_TAINTS,
     FIELD_NODE,
     FIELD_MAX,
+    FIELD_MULTIPLE,
     FIELD_MOVABLE,
     FIELD_MOVE_COST,
     FIELD_DEVICES,

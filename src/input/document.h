@@ -23,6 +23,8 @@ typedef struct {
     /* Gets each document at its end, with an empty array in place of a streamed one. */
     bool (*document)(void *context, const Piece *document, fp_error *error);
     void *context;
+    /* For YAML: null arrives as "", so that every value can tell its line. */
+    bool keeps_lines;
 } DocumentVisitor;
 
 /* Reads every document of a file. A file with none is an error. */
@@ -35,6 +37,12 @@ bool json_stream(Source *source, const DocumentVisitor *visitor, size_t *documen
                  fp_error *error);
 bool yaml_stream(Source *source, const DocumentVisitor *visitor, size_t *documents,
                  fp_error *error);
+
+/* Where a value begins, or for a member its key; 0 unless the visitor keeps lines. */
+static inline size_t yaml_line_of(json_object *value)
+{
+    return GPOINTER_TO_SIZE(json_object_get_userdata(value));
+}
 
 bool fail_too_deep(fp_error *error);
 bool fail_too_large(fp_error *error);

@@ -13,9 +13,13 @@ enum {
     LONGEST_CHARACTER = 4
 };
 
+/* It stands on both sides of the name of an inline text. */
+#define INLINE_MARK "\001"
+
 struct Source {
     gzFile file;
-    Child *child; /* that writes it, or NULL */
+    const char *text; /* what is left of an inline one, in place of a file */
+    Child *child;     /* that writes it, or NULL */
     char *name;
     size_t lines_read;
     bool started, peeked;
@@ -45,20 +49,44 @@ Source *source_run(const char *const *argv, fp_error *error)
     return source;
 }
 
+char *source_inline(const char *file, size_t line, const char *text)
+{
+    g_autofree char *name = text_printable(file), *above = g_strnfill(MAX(line, 1) - 1, '\n');
+    return g_strconcat(INLINE_MARK, name, INLINE_MARK, above, text, NULL);
+}
+
+static const char *inline_text(const char *path)
+{
+    const char *mark = *path == *INLINE_MARK ? strchr(path + 1, *INLINE_MARK) : NULL;
+    return mark ? mark + 1 : NULL;
+}
+
+char *source_name_of(const char *path)
+{
+    return inline_text(path) ? g_strndup(path + 1, strcspn(path + 1, INLINE_MARK))
+                             : g_strdup(text_equal(path, "-") ? "standard input" : path);
+}
+
 Source *source_open(const char *path, fp_error *error)
 {
+    g_autofree char *name = source_name_of(path);
+    if (inline_text(path)) {
+        Source *source = source_new(NULL, name);
+        source->text = inline_text(path);
+        return source;
+    }
     bool is_stdin = text_equal(path, "-");
     gzFile file = is_stdin ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path, "rbe");
     if (!file) {
         fail(error, "%s: cannot open it: %s", path, g_strerror(errno));
         return NULL;
     }
-    return source_new(file, is_stdin ? "standard input" : path);
+    return source_new(file, name);
 }
 
 void source_close(Source *source)
 {
-    gzclose(source->file);
+    g_clear_pointer(&source->file, gzclose);
     g_clear_pointer(&source->child, child_free);
     g_free(source->name);
     g_free(source);
@@ -78,20 +106,35 @@ size_t count_newlines(const char *bytes, size_t length)
     return count;
 }
 
+/* Fills the buffer behind what was carried over, as far as the input goes. */
+static bool read_bytes(Source *source, size_t *count, fp_error *error)
+{
+    char *into = source->buffer + source->carried;
+    size_t room = CHUNK_BYTES - source->carried;
+    if (source->text) {
+        *count = strnlen(source->text, room);
+        memcpy(into, source->text, *count);
+        source->text += *count;
+        return true;
+    }
+    int got = gzread(source->file, into, (unsigned)room), status = Z_OK;
+    gzerror(source->file, &status);
+    *count = (size_t)got;
+    if (status == Z_ERRNO)
+        return fail(error, "%s: cannot read it: %s", source->name, g_strerror(errno));
+    return (got >= 0 && status == Z_OK) ||
+           fail(error, "%s: the gzip data is damaged or cut short", source->name);
+}
+
 static bool fill(Source *source, fp_error *error)
 {
     char *buffer = source->buffer;
+    size_t got = 0;
     memmove(buffer, source->chunk.bytes + source->chunk.length, source->carried);
-    int got =
-        gzread(source->file, buffer + source->carried, (unsigned)(CHUNK_BYTES - source->carried));
-    int status = Z_OK;
-    gzerror(source->file, &status);
-    if (status == Z_ERRNO)
-        return fail(error, "%s: cannot read it: %s", source->name, g_strerror(errno));
-    if (got < 0 || status != Z_OK)
-        return fail(error, "%s: the gzip data is damaged or cut short", source->name);
+    if (!read_bytes(source, &got, error))
+        return false;
 
-    size_t length = source->carried + (size_t)got;
+    size_t length = source->carried + got;
     if (source->child && length < CHUNK_BYTES && !child_finish(source->child, error))
         return fail_at(error, "%s", source->name);
     const char *end = NULL;

@@ -19,6 +19,13 @@ typedef struct {
 /* "-" is standard input. */
 Source *source_open(const char *path, fp_error *error);
 
+/* What stands for a path when the text is part of another file, from a line on. Every reader takes
+ * it, and its messages give that file's lines. The result is the caller's. */
+char *source_inline(const char *file, size_t line, const char *text);
+
+/* What messages call a path. The result is the caller's. */
+char *source_name_of(const char *path);
+
 /* The output of a program. If that fails, so does the read of its last chunk. */
 Source *source_run(const char *const *argv, fp_error *error);
 

@@ -45,6 +45,12 @@ static bool fail_on_line(Stream *stream, size_t line)
     return fail_at(stream->error, "%s:%zu", source_name(stream->source), line);
 }
 
+static void keep_line(const Stream *stream, json_object *value, size_t line)
+{
+    if (stream->visitor->keeps_lines)
+        json_object_set_userdata(value, GSIZE_TO_POINTER(line), NULL);
+}
+
 static int feed(void *data, unsigned char *buffer, size_t size, size_t *length)
 {
     Stream *stream = data;
@@ -91,6 +97,8 @@ static bool read_scalar(Stream *stream, json_object **value)
     bool plain = stream->event.data.scalar.plain_implicit;
     if (!plain || (*text && !text_in(text, "null ~ Null NULL")))
         *value = json_object_new_string(text);
+    else if (stream->visitor->keeps_lines)
+        *value = json_object_new_string("");
     return charge(stream, stream->event.data.scalar.length, 0) && advance(stream);
 }
 
@@ -165,6 +173,7 @@ static bool read_member(Stream *stream, int depth, json_object *mapping, json_ob
         return stream_sequence(stream, mapping);
     if (!read_value(stream, depth + 1, &value))
         return false;
+    keep_line(stream, value, line);
     if (text_equal(name, "<<"))
         merge(merged, value);
     else
@@ -210,11 +219,12 @@ static const yaml_char_t *anchor_of(const yaml_event_t *event)
 static bool read_value(Stream *stream, int depth, json_object **value)
 {
     g_autofree char *name = g_strdup((const char *)anchor_of(&stream->event));
-    size_t bytes_before = stream->bytes;
+    size_t bytes_before = stream->bytes, line = line_of(stream);
     int deepest_before = stream->deepest;
     stream->deepest = depth;
     if (!read_unanchored(stream, depth, value))
         return false;
+    keep_line(stream, *value, line);
     if (name) {
         Anchor anchor = {json_object_get(*value), stream->bytes - bytes_before,
                          stream->deepest - depth};

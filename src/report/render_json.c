@@ -15,7 +15,7 @@ static json_object *table_as_json(const Block *table)
     return rows;
 }
 
-void render_json(const Report *report, GString *out)
+Cell cell_report(const Report *report)
 {
     json_object *root = json_object_new_object(), *notes = json_object_new_array();
     for (guint i = 0; i < report->blocks->len; i++) {
@@ -28,7 +28,12 @@ void render_json(const Report *report, GString *out)
             json_object_object_add(root, block->key, table_as_json(block));
     }
     json_object_object_add(root, "notes", notes);
+    return root;
+}
 
+void render_json(const Report *report, GString *out)
+{
+    Cell root = cell_report(report);
     int flags = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
     g_string_append(out, json_object_to_json_string_ext(root, flags));
     g_string_append_c(out, '\n');

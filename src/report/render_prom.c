@@ -107,7 +107,7 @@ void render_prom(const Report *report, GString *out)
             g_autofree char *name = metric_name(report->topic, block->key);
             append_head(out, name, "Things in the input that are doubtful or not modelled.");
             g_string_append_printf(out, "%s %zu\n", name, json_object_array_length(field));
-        } else if (field) {
+        } else if (field && !block->is_unmetered) {
             append_field(out, report->topic, block->key, field);
         } else if (block->subject) {
             append_table(out, block);

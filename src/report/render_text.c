@@ -1,8 +1,8 @@
 /* The report for a terminal: wrapped sentences and aligned tables within 100 columns. */
-#include "report/report.h"
+#include "report/chart.h"
 
+#include "base/moment.h"
 #include "base/text.h"
-#include "base/units.h"
 
 enum {
     PAGE_WIDTH = 100,
@@ -21,7 +21,7 @@ typedef struct {
     size_t width;
 } Strip;
 
-static Formatted number_as_text(double number, ColumnType type)
+Formatted number_as_text(double number, ColumnType type)
 {
     switch (type) {
     case COLUMN_SHARE:
@@ -36,6 +36,8 @@ static Formatted number_as_text(double number, ColumnType type)
         return format_bytes(number);
     case COLUMN_LENGTH:
         return format_length(number);
+    case COLUMN_DATE:
+        return format_moment(number, true);
     default:
         return format_number(number);
     }
@@ -144,7 +146,7 @@ static void append_row(GString *out, const GArray *strips, size_t line, bool col
         }
         g_autofree char *text = text_shorten(strip->lines->pdata[line], strip->width);
         int padding = (int)(strip->width - text_width(text));
-        int before = strip->type >= COLUMN_FIGURE && strip->type < COLUMN_ALARM ? padding : 0;
+        int before = column_has_figures(strip->type) ? padding : 0;
         g_string_append_printf(row, "%*s%s%*s", before, "", text, padding - before + GAP, "");
         if (line && strip->type == COLUMN_ALARM && *text)
             style = RED;
@@ -179,7 +181,10 @@ static void append_table(GString *out, const Block *table, bool color)
 
 static bool is_shown(const Block *block)
 {
-    return block->text && (!block->columns.count || table_rows(block));
+    if (block->chart)
+        return block->chart->in_terminal && !chart_is_empty(block->chart);
+    return block->text && block->type != BLOCK_SECTION &&
+           (!block->columns.count || table_rows(block));
 }
 
 static bool is_note(const Block *block)
@@ -189,7 +194,7 @@ static bool is_note(const Block *block)
 
 static bool share_a_paragraph(const Block *a, const Block *b)
 {
-    return (is_note(a) && is_note(b)) || (a->type == b->type && !a->columns.count);
+    return (is_note(a) && is_note(b)) || (a->type == b->type && !a->columns.count && !a->chart);
 }
 
 void render_text(const Report *report, bool color, GString *out)
@@ -205,7 +210,7 @@ void render_text(const Report *report, bool color, GString *out)
         if (block->type == BLOCK_TABLE) {
             append_table(out, block, color);
         } else if (block->type == BLOCK_CHART) {
-            render_chart(block, out);
+            render_chart_as_text(block->chart, out);
         } else if (block->type == BLOCK_NEXT) {
             g_autofree char *safe = text_printable(block->text);
             g_string_append_printf(out, "%-6s%s\n", continues ? "" : "Next:", safe);

@@ -1,4 +1,4 @@
-#include "report/report.h"
+#include "report/chart.h"
 
 #include "base/error.h"
 #include "base/text.h"
@@ -31,6 +31,32 @@ Cell cell_number(double number)
     if (!isfinite(number))
         return NULL;
     return json_object_new_double_s(number, g_ascii_formatd(text, sizeof text, "%.15g", number));
+}
+
+static void rank_free(G_GNUC_UNUSED Cell text, void *rank)
+{
+    json_object_put(rank);
+}
+
+Cell cell_ranked(double rank, Cell text)
+{
+    if (text)
+        json_object_set_userdata(text, cell_number(fmin(rank, G_MAXFLOAT)), rank_free);
+    return text;
+}
+
+Cell cell_rank(Cell cell)
+{
+    json_type type = json_object_get_type(cell);
+    return type == json_type_string                            ? json_object_get_userdata(cell)
+           : type == json_type_int || type == json_type_double ? cell
+                                                               : NULL;
+}
+
+Cell cell_with_share(Formatted amount, double share)
+{
+    g_autofree char *part = g_strdup_printf("(%s)", format_share(share).text);
+    return cell_printf("%s %6s", amount.text, part);
 }
 
 Cell cell_interval(Range range)
@@ -85,6 +111,8 @@ static void block_free(gpointer data)
 {
     Block *block = data;
     g_free(block->text);
+    g_clear_pointer(&block->chart, chart_free);
+    fp_report_free(block->part);
     g_ptr_array_unref(block->cells);
     g_free(block);
 }
@@ -116,7 +144,7 @@ void fp_report_free(fp_report *report)
         g_atomic_rc_box_release_full(report, report_clear);
 }
 
-static Block *add_block(Report *report, Block block)
+Block *report_add(Report *report, Block block)
 {
     block.cells = g_ptr_array_new_with_free_func(cell_free);
     Block *copy = g_memdup2(&block, sizeof block);
@@ -126,17 +154,24 @@ static Block *add_block(Report *report, Block block)
 
 void report_say(Report *report, BlockType type, const char *format, ...)
 {
-    add_block(report, (Block){.type = type, .text = FORMAT_ARGUMENTS(format)});
+    report_add(report, (Block){.type = type, .text = FORMAT_ARGUMENTS(format)});
 }
 
-void report_field(Report *report, const char *key, Cell value)
+void report_section(Report *report, const char *title, Report *part)
+{
+    report_add(report, (Block){BLOCK_SECTION, .text = g_strdup(title), .part = part});
+}
+
+Block *report_field(Report *report, const char *key, Cell value)
 {
     for (guint i = 0; i < report->blocks->len; i++) {
         const Block *block = report->blocks->pdata[i];
         if (block->type == BLOCK_FIELD && text_equal(block->key, key))
             g_ptr_array_remove_index(report->blocks, i);
     }
-    g_ptr_array_add(add_block(report, (Block){.type = BLOCK_FIELD, .key = key})->cells, value);
+    Block *field = report_add(report, (Block){.type = BLOCK_FIELD, .key = key});
+    g_ptr_array_add(field->cells, value);
+    return field;
 }
 
 void report_warnings(Report *report, const GPtrArray *lines)
@@ -158,7 +193,7 @@ Block *report_table(Report *report, const char *key, const char *title, Columns 
         column->type = columns.items[c].type;
         column->help = columns.items[c].help;
     }
-    Block *table = add_block(
+    Block *table = report_add(
         report, (Block){BLOCK_TABLE, key, g_strdup(title), POOL_LIST(Columns, report->pool, copy)});
     if (key && !report->main_table)
         report->main_table = table;
@@ -172,14 +207,6 @@ void report_print_as_csv(Report *report, const char *key)
         if (block->type == BLOCK_TABLE && text_equal(block->key, key))
             report->main_table = block;
     }
-}
-
-Block *report_chart(Report *report, const char *title, Columns columns)
-{
-    g_assert(columns.count >= 2 && columns.count <= 1 + MOST_SERIES);
-    Block *chart = report_table(report, NULL, title, columns);
-    chart->type = BLOCK_CHART;
-    return chart;
 }
 
 void table_add_row(Block *table, const Cell *cells, size_t count)
@@ -205,34 +232,42 @@ static bool render(const Report *report, fp_format format, GString *out, fp_erro
     case FP_FORMAT_PROM:
         render_prom(report, out);
         break;
+    case FP_FORMAT_HTML:
+        render_html(report, out);
+        break;
     default:
         return fail(error, "there is no format number %d", (int)format);
     }
     return true;
 }
 
+bool write_text(FILE *stream, const char *text, size_t length, fp_error *error)
+{
+    return (fwrite(text, 1, length, stream) == length && fflush(stream) == 0) ||
+           fail_other(error, "cannot write the report: %s", g_strerror(errno));
+}
+
 bool fp_report_write(const fp_report *report, fp_format format, FILE *stream, fp_error *error)
 {
     g_autoptr(GString) out = g_string_new(NULL);
-    if (!render(report, format, out, error))
-        return false;
-    if (fwrite(out->str, 1, out->len, stream) != out->len || fflush(stream) != 0)
-        return fail_other(error, "cannot write the report: %s", g_strerror(errno));
-    return true;
+    return render(report, format, out, error) && write_text(stream, out->str, out->len, error);
 }
 
-bool fp_report_save(const fp_report *report, fp_format format, const char *path, fp_error *error)
+bool save_text(const char *path, const char *text, size_t length, fp_error *error)
 {
     /* The file is replaced by renaming, which must not befall a link or a device. */
     g_autofree char *resolved = realpath(path, NULL);
     if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return fail(error, "%s: it is not a regular file", path);
-    g_autoptr(GString) out = g_string_new(NULL);
     g_autoptr(GError) problem = NULL;
-    if (!render(report, format, out, error))
-        return false;
-    if (g_file_set_contents(resolved ? resolved : path, out->str, (gssize)out->len, &problem))
+    if (g_file_set_contents(resolved ? resolved : path, text, (gssize)length, &problem))
         return true;
     return (problem->code == G_FILE_ERROR_NOENT ? fail : fail_other)(
         error, "%s: cannot write it: %s", path, problem->message);
+}
+
+bool fp_report_save(const fp_report *report, fp_format format, const char *path, fp_error *error)
+{
+    g_autoptr(GString) out = g_string_new(NULL);
+    return render(report, format, out, error) && save_text(path, out->str, out->len, error);
 }

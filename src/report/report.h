@@ -5,10 +5,12 @@
 
 #include "base/numeric.h"
 #include "base/pool.h"
+#include "base/units.h"
 
 #include <json-c/json.h>
 
 typedef struct fp_report Report;
+typedef struct Chart Chart;
 
 /* A value, held as JSON. The report takes over each cell that it is given; NULL is "none". */
 typedef json_object *Cell;
@@ -17,7 +19,13 @@ Cell cell_text(const char *text);
 Cell cell_printf(const char *format, ...) G_GNUC_PRINTF(1, 2);
 Cell cell_count(int64_t count);
 Cell cell_number(double number);
-Cell cell_interval(Range range); /* [low, high] */
+
+/* Text such as "10-11", with the number that it sorts by. */
+Cell cell_ranked(double rank, Cell text);
+Cell cell_rank(Cell cell); /* borrowed; a number is its own, and other cells have none */
+
+Cell cell_with_share(Formatted amount, double share); /* 56.2 (51%), aligned in a column */
+Cell cell_interval(Range range);                      /* [low, high] */
 Cell cell_flag(bool flag);
 Cell cell_map(void);
 void cell_map_put(Cell map, const char *key, Cell value);
@@ -44,8 +52,14 @@ typedef enum {
     COLUMN_DURATION, /* seconds */
     COLUMN_BYTES,
     COLUMN_LENGTH, /* metres */
+    COLUMN_DATE,   /* seconds from 1970 */
     COLUMN_ALARM,  /* text that marks its row, where there is any */
 } ColumnType;
+
+static inline bool column_has_figures(ColumnType type)
+{
+    return type >= COLUMN_FIGURE && type < COLUMN_ALARM;
+}
 
 /* Whatever has a key is for programs (JSON, CSV); whatever has a title is for people. */
 typedef struct {
@@ -65,7 +79,8 @@ typedef enum {
     BLOCK_NEXT,     /* what to do next; never wrapped, so that a command can be copied */
     BLOCK_FIELD,
     BLOCK_TABLE,
-    BLOCK_CHART, /* lines through the rows of a table, for people only */
+    BLOCK_CHART,
+    BLOCK_SECTION, /* a heading on the page, perhaps over another report */
 } BlockType;
 
 typedef struct {
@@ -73,8 +88,13 @@ typedef struct {
     const char *key; /* static */
     char *text;      /* a sentence, or a table's title */
     Columns columns;
-    GPtrArray *cells;  /* a field's one, or a table's row by row */
-    size_t most_shown; /* rows that people see, or 0 for all */
+    GPtrArray *cells;     /* a field's one, or a table's row by row */
+    size_t most_shown;    /* rows that people see, or 0 for all */
+    bool keeps_order;     /* its rows make sense only as they stand */
+    bool is_for_terminal; /* a page has no need of it */
+    bool is_unmetered;    /* a field whose numbers are no metrics */
+    Chart *chart;
+    Report *part;
     /* For metrics, both static: what a row is, and the keys that tell the rows apart, or NULL
      * to number them. */
     const char *subject, *row_keys;
@@ -82,6 +102,7 @@ typedef struct {
 
 struct fp_report {
     const char *topic; /* static; the command */
+    const char *title; /* of its page, if that is not the topic */
     GPtrArray *blocks;
     Pool *pool;              /* of columns, with their keys and titles */
     const Block *main_table; /* the one that CSV prints */
@@ -93,10 +114,19 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, fp_report_free)
 /* Another owner of a finished report, who frees it too. */
 Report *report_share(Report *report);
 
+/* It takes over the block's text, chart and part. */
+Block *report_add(Report *report, Block block);
+
+/* It takes over `part`, which may be NULL. Only a page shows either. */
+void report_section(Report *report, const char *title, Report *part);
+
+/* A report as its JSON, which borrows its keys. */
+Cell cell_report(const Report *report);
+
 void report_say(Report *report, BlockType type, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* In place of any earlier one with that key. */
-void report_field(Report *report, const char *key, Cell value);
+Block *report_field(Report *report, const char *key, Cell value);
 
 /* For programs. People get warnings on standard error, from the command. */
 void report_warnings(Report *report, const GPtrArray *lines);
@@ -114,13 +144,6 @@ static inline Block *table_as_metrics(Block *table, const char *subject, const c
 /* Makes the table with this key the main one. */
 void report_print_as_csv(Report *report, const char *key);
 
-enum {
-    MOST_SERIES = 6
-};
-
-/* The first column is x, in rising order, and each of the others a series of 0 or more. */
-Block *report_chart(Report *report, const char *title, Columns columns);
-
 #define TABLE_ROW(table, ...)                                                                      \
     table_add_row(table, (Cell[]){__VA_ARGS__}, sizeof((Cell[]){__VA_ARGS__}) / sizeof(Cell))
 void table_add_row(Block *table, const Cell *cells, size_t count);
@@ -137,8 +160,15 @@ static inline Cell table_cell(const Block *table, size_t row, size_t column)
 
 /* As people read it. The result is the caller's. */
 char *cell_as_text(Cell cell, ColumnType type);
+Formatted number_as_text(double number, ColumnType type);
 
-void render_chart(const Block *chart, GString *out);
+/* Writes and flushes. */
+bool write_text(FILE *stream, const char *text, size_t length, fp_error *error);
+
+/* Replaces a file whole or not at all. */
+bool save_text(const char *path, const char *text, size_t length, fp_error *error);
+
+void render_html(const Report *report, GString *out);
 void render_text(const Report *report, bool color, GString *out);
 void render_json(const Report *report, GString *out);
 void render_prom(const Report *report, GString *out);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "capacity/prices.h"
 #include "capacity/scenario.h"
+#include "report/chart.h"
 
 #include <math.h>
 
@@ -52,7 +53,7 @@ static Id step_at_full(Axis axis)
 
 static Cell cell_hundredths(double share)
 {
-    return cell_printf("%.2f%%", 100 * share);
+    return cell_ranked(share, cell_printf("%.2f%%", 100 * share));
 }
 
 static void put_policy(const Schedule *schedule, Id c, Block *table, Pool *pool)
@@ -63,19 +64,19 @@ static void put_policy(const Schedule *schedule, Id c, Block *table, Pool *pool)
     double allocated = mean_at(schedule, c, NO_ID);
     bool scatters = own && schedule->runs > 1, migrates = own && own->migrates;
     double gain = migrates ? allocated - mean_at(schedule, c - 1, NO_ID) : 0;
-    TABLE_ROW(table, cell_text(own ? own->policy : BOUND), own ? cell_flag(migrates) : NULL,
-              cell_text(contender_name(schedule, c, pool)), own ? cell_number(own->placed) : NULL,
-              own ? cell_number(own->refused) : NULL,
-              full == NO_ID ? NULL : cell_number(mean_at(schedule, c, full)),
-              full == NO_ID ? NULL : cell_hundredths(mean_at(schedule, c, full)),
-              cell_number(allocated), cell_hundredths(allocated),
-              scatters ? cell_number(scatter.margin) : NULL,
-              scatters ? cell_printf("%.2f", 100 * scatter.margin) : NULL,
-              cell_number(scatter.range.low), cell_number(scatter.range.high),
-              scatters ? cell_printf("%.1f-%.1f", 100 * scatter.range.low, 100 * scatter.range.high)
-                       : NULL,
-              migrates ? cell_number(own->moves) : NULL, migrates ? cell_number(gain) : NULL,
-              migrates ? cell_printf("%+.2f", 100 * gain) : NULL);
+    TABLE_ROW(
+        table, cell_text(own ? own->policy : BOUND), own ? cell_flag(migrates) : NULL,
+        cell_text(contender_name(schedule, c, pool)), own ? cell_number(own->placed) : NULL,
+        own ? cell_number(own->refused) : NULL,
+        full == NO_ID ? NULL : cell_number(mean_at(schedule, c, full)),
+        full == NO_ID ? NULL : cell_hundredths(mean_at(schedule, c, full)), cell_number(allocated),
+        cell_hundredths(allocated), scatters ? cell_number(scatter.margin) : NULL,
+        scatters ? cell_ranked(scatter.margin, cell_printf("%.2f", 100 * scatter.margin)) : NULL,
+        cell_number(scatter.range.low), cell_number(scatter.range.high),
+        scatters ? cell_printf("%.1f-%.1f", 100 * scatter.range.low, 100 * scatter.range.high)
+                 : NULL,
+        migrates ? cell_number(own->moves) : NULL, migrates ? cell_number(gain) : NULL,
+        migrates ? cell_ranked(gain, cell_printf("%+.2f", 100 * gain)) : NULL);
 }
 
 static void put_policies(const Schedule *schedule, Report *report)
@@ -171,24 +172,25 @@ static void put_chart(const Schedule *schedule, Report *report)
     Axis axis = schedule->axis;
     Ids series = finalists(schedule, report->pool);
     series.count = MIN(series.count, MOST_SERIES);
-    g_autoptr(GArray) columns = ARRAY_OF(Column);
-    APPEND(columns, axis.timed ? (Column){NULL, "time from the start", COLUMN_DURATION}
-                               : (Column){NULL, "demand that has arrived", COLUMN_SHARE});
+    Chart *chart = report_chart(
+        report, (Chart){CHART_LINES,
+                        .title = pool_printf(report->pool, "%s %s",
+                                             axis.timed ? "Allocated" : "Unallocated",
+                                             measure_name(schedule)),
+                        .x_title = axis.timed ? "time from the start" : "demand that has arrived",
+                        .x_type = axis.timed ? COLUMN_DURATION : COLUMN_SHARE,
+                        .y_type = COLUMN_SHARE, .in_terminal = true});
     FOR_EACH (c, series)
-        APPEND(columns, (Column){NULL, contender_name(schedule, *c, report->pool), COLUMN_SHARE});
-    const char *title = pool_printf(report->pool, "%s %s", axis.timed ? "Allocated" : "Unallocated",
-                                    measure_name(schedule));
-    Block *chart = report_chart(report, title, VIEW(Columns, columns));
+        chart_add_series(chart, contender_name(schedule, *c, report->pool));
     for (Id step = 0; step < axis.steps; step++) {
         if (!axis.timed && axis_at(axis, step) < 0.79 * fmin(axis.to, 1) && step < axis.steps - 4)
             continue;
-        g_autoptr(GArray) cells = ARRAY_OF(Cell);
-        APPEND(cells, cell_number(axis.timed ? step * axis.step : axis_at(axis, step)));
-        FOR_EACH (c, series) {
-            double share = mean_at(schedule, *c, step);
-            APPEND(cells, cell_number(axis.timed ? share : 1 - share));
+        ChartPoint point = {axis.timed ? step * axis.step : axis_at(axis, step)};
+        for (size_t s = 0; s < series.count; s++) {
+            double share = mean_at(schedule, series.items[s], step);
+            point.y[s] = axis.timed ? share : 1 - share;
         }
-        table_add_row(chart, (const void *)cells->data, cells->len);
+        APPEND(chart->points, point);
     }
 }
 

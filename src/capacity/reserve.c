@@ -1,0 +1,131 @@
+#include "capacity/reserve.h"
+
+#include "base/text.h"
+
+static bool is_covered(const Class *class)
+{
+    return class->role == ROLE_DEMAND && !class->has_spares;
+}
+
+static bool is_in_service(const State *state, Id node)
+{
+    bool has_work = false;
+    FOR_EACH_ON_NODE (w, state, node) {
+        const Class *class = &state->fleet->classes[state->fleet->workloads[w].class];
+        if (class->has_spares)
+            return false;
+        has_work |= is_covered(class);
+    }
+    return has_work && !state->fleet->nodes[node].cordoned;
+}
+
+/* A node that meets the rules of every class that this one admits can stand in for it. */
+static NodeAffinities rules_met_by(const Fleet *fleet, Id node, Pool *pool)
+{
+    g_autoptr(GArray) all = ARRAY_OF(NodeAffinity);
+    g_autoptr(Pool) seen = pool_new();
+    for (Id c = 0; c < fleet->class_count; c++) {
+        const Class *class = &fleet->classes[c];
+        FOR_EACH (affinity, class->spec->eligibility.affinities)
+            if (is_covered(class) && !fleet_verdict(fleet, class->reach, node) &&
+                pool_number(seen, affinity, sizeof *affinity) == (Id)all->len)
+                APPEND(all, *affinity);
+    }
+    return POOL_LIST(NodeAffinities, pool, all);
+}
+
+/* Lowers `room` to what the node has for demand. */
+static void narrow_room(const State *state, Id node, int64_t *room)
+{
+    const Fleet *fleet = state->fleet;
+    for (Id r = 0; r < fleet->resource_count; r++) {
+        int64_t own = amounts_find(fleet->nodes[node].allocatable, r);
+        FOR_EACH_ON_NODE (w, state, node)
+            if (fleet->classes[fleet->workloads[w].class].role == ROLE_SYSTEM)
+                own -= amounts_find(fleet_request(fleet, fleet->workloads[w].class)->amounts, r);
+        room[r] = CLAMP(own, 0, room[r]);
+    }
+}
+
+static Request whole_node(const State *state, Ids nodes, Pool *pool)
+{
+    const Fleet *fleet = state->fleet;
+    g_autofree int64_t *room = NEW_ARRAY(int64_t, fleet->resource_count);
+    for (Id c = 0; c < fleet->class_count; c++)
+        FOR_EACH (amount, fleet_request(fleet, c)->amounts)
+            if (is_covered(&fleet->classes[c]))
+                room[amount->resource] = amount->resource == RESOURCE_PODS ? 1 : MOST_AMOUNT;
+    FOR_EACH (n, nodes)
+        narrow_room(state, *n, room);
+    room[RESOURCE_GPU] -= room[RESOURCE_GPU] % MILLI;
+    g_autoptr(GArray) amounts = ARRAY_OF(Amount);
+    for (Id r = 0; r < fleet->resource_count; r++)
+        APPEND(amounts, (Amount){r, room[r]});
+    return (Request){amounts_intern(pool, amounts), (int32_t)(room[RESOURCE_GPU] / MILLI),
+                     room[RESOURCE_GPU] ? MILLI : 0};
+}
+
+static int32_t *days_by_node(const fp_buy *buy)
+{
+    int32_t *days = NEW_ARRAY(int32_t, buy->best.shop->fleet->node_count);
+    g_autoptr(GArray) deliveries = buy_deliveries(buy);
+    FOR_EACH (delivery, VIEW(Deliveries, deliveries))
+        FOR_EACH (n, VIEW(Ids, delivery->nodes))
+            days[*n] = delivery->order.day;
+    return days;
+}
+
+static void squad_clear(gpointer squad)
+{
+    g_array_unref(((Squad *)squad)->days);
+}
+
+typedef struct {
+    const char *type;
+    Eligibility eligibility;
+} SquadKey;
+
+GArray *reserve_squads(const fp_buy *buy, Pool *pool)
+{
+    const State *end = buy->best.plan->end;
+    const Fleet *fleet = end->fleet;
+    g_autoptr(Pool) keys = pool_new();
+    g_autoptr(GHashTable) nodes_of = ids_table_new();
+    g_autofree const Eligibility **of_group = NEW_ARRAY(const Eligibility *, fleet->group_count);
+    for (Id n = 0; n < fleet->node_count; n++) {
+        const Eligibility **rules = &of_group[fleet->group_of[n]];
+        if (end->status[n] != NODE_OPEN || !is_in_service(end, n))
+            continue;
+        if (!*rules)
+            *rules =
+                pool_intern(pool, &(Eligibility){rules_met_by(fleet, n, pool)}, sizeof **rules);
+        Taints taints = fleet->nodes[n].taints;
+        SquadKey key = {
+            pool_text(pool, fleet->nodes[n].type),
+            {(*rules)->affinities,
+             {pool_intern(pool, taints.items, taints.count * sizeof(Taint)), taints.count}}};
+        APPEND(ids_for(nodes_of, pool_number(keys, &key, sizeof key)), n);
+    }
+
+    GArray *squads = ARRAY_OF(Squad);
+    g_array_set_clear_func(squads, squad_clear);
+    g_autofree int32_t *days = days_by_node(buy);
+    g_autoptr(GHashTable) of_type = ids_table_new();
+    for (Id s = 0; s < pool_count(keys); s++) {
+        const SquadKey *key = pool_at(keys, s);
+        Spec spec = {whole_node(end, ids_of(nodes_of, s), pool), key->eligibility};
+        guint number = APPEND(ids_under(of_type, key->type), s)->len;
+        const char *type = number > 1 ? pool_printf(pool, "%s#%u", key->type, number) : key->type;
+        Squad squad = {type,
+                       {.name = pool_printf(pool, "reserve/%s", type),
+                        .spec = POOL_VALUE(pool, spec),
+                        .preempts = true,
+                        .move_cost = 1},
+                       ARRAY_OF(int32_t)};
+        FOR_EACH (n, ids_of(nodes_of, s))
+            APPEND(squad.days, days[*n]);
+        g_array_sort(squad.days, compare_ids);
+        APPEND(squads, squad);
+    }
+    return squads;
+}

@@ -1,0 +1,63 @@
+#include "cli/cli.h"
+
+#include "base/text.h"
+#include "plan/plan.h"
+
+static const Flag FLAGS[] = {
+    {"example", 0, NULL, "Print a commented study that runs as it stands"},
+    {"variant", 0, "NAME", "Plan this variant alone, in full"},
+    {"quick", 0, NULL, "Leave out the cost of each decision, and the sensitivities"},
+    {"today", 0, "DATE", "Count dates from this one, such as 2026-03-01"},
+    {0},
+};
+
+static bool print_example(const Arguments *arguments, fp_error *error)
+{
+    const char *path = argument_text(arguments, "write");
+    if (arguments_operands(arguments))
+        return fail(error, "--example takes no study; keep it with --example > study.yaml");
+    return path && !text_equal(path, "-")
+               ? save_text(path, EMBEDDED_STUDY, strlen(EMBEDDED_STUDY), error)
+               : write_text(stdout, EMBEDDED_STUDY, strlen(EMBEDDED_STUDY), error);
+}
+
+static bool run(const Arguments *arguments, fp_report **report, ExitStatus *status, fp_error *error)
+{
+    if (argument_switch(arguments, "example"))
+        return print_example(arguments, error);
+    const char *const *studies = arguments_operands(arguments);
+    if (studies && studies[1])
+        return fail(error, "give one study; its variants compare several cases");
+    fp_plan_options options = FP_PLAN_OPTIONS_INIT;
+    options.study = studies ? *studies : NULL;
+    options.variant = argument_text(arguments, "variant");
+    options.today = argument_text(arguments, "today");
+    options.quick = argument_switch(arguments, "quick");
+    options.progress = cli_progress();
+    fp_plan *plan = NULL;
+    bool ok = cli_chance(arguments, &options.seed, &options.threads, error) &&
+              cli_rows(arguments, &options.top, error) && fp_plan_run(&plan, &options, error) &&
+              arguments_check_outputs(arguments, (const char *const *)plan->paths->pdata, error);
+    if (ok) {
+        for (size_t i = 0; fp_plan_warning(plan, i); i++)
+            cli_warn(fp_plan_warning(plan, i));
+        fp_plan_report(report, plan);
+        *status = fp_plan_variant(plan, 0)->misses_goal ? EXIT_GOAL_MISSED : EXIT_ANSWERED;
+    }
+    fp_plan_free(plan);
+    return ok;
+}
+
+const Command PLAN_COMMAND = {
+    .name = "plan",
+    .summary = "What to order, by when and why, from one study of growth, failures and pooling",
+    .operands = "STUDY",
+    .examples = "A STUDY is a YAML file. Exits 1 if a job misses its target, or no purchase helps "
+                "some work.\n\n"
+                "Examples:\n"
+                "  fleetplan plan --example > study.yaml\n"
+                "  fleetplan plan study.yaml\n"
+                "  fleetplan plan study.yaml --write report.html",
+    .flags = (const Flag *const[]){FLAGS, CHANCE_FLAGS, OUTPUT_FLAGS, NULL},
+    .run = run,
+};

@@ -1,0 +1,92 @@
+/* One case, as charts. */
+#include "goodput/goodput.h"
+
+enum {
+    CURVE_POINTS = 49,
+    SIMULATED_POINTS = 9
+};
+
+const Chart BY_INTERVAL = {CHART_LINES,
+                           .title = "Goodput by interval",
+                           .x_title = "work between saves to storage",
+                           .x_type = COLUMN_DURATION,
+                           .y_type = COLUMN_PERCENT,
+                           .by_ratio = true,
+                           .zooms = true};
+
+static void chart_shares(const Case *one, Report *report)
+{
+    Chart *chart = report_chart(report, (Chart){CHART_BARS, .title = "Where the time goes",
+                                                .series = {"", ""}, .x_type = COLUMN_PERCENT});
+    double before = 0;
+    for (int use = 0; use < time_uses(&one->design); use++) {
+        double share = share_of(one->answer.shares, use);
+        Formatted text = format_percent(share);
+        ChartBar bar = {TIME_USES[use], text.text};
+        bar.spans[use > 0] = (Range){before, fmin(before + share, 1)};
+        chart_add_bar(chart, bar);
+        before += share;
+    }
+}
+
+/* The `i`-th of `count` points from a tenth of `middle` to ten times it. */
+static double around(double middle, int i, int count)
+{
+    return middle * pow(10, 2.0 * i / (count - 1) - 1);
+}
+
+static void chart_intervals(const Case *one, Report *report)
+{
+    Design design = one->design;
+    design.work = NAN;
+    int count = has_formula(&design) ? CURVE_POINTS : SIMULATED_POINTS;
+    Chart *chart = report_chart(report, BY_INTERVAL);
+    chart_add_series(chart, has_formula(&design) ? "closed form" : "simulated");
+    for (int i = 0; i < count; i++) {
+        design.interval = around(one->design.interval, i, count);
+        if (has_peers(&design))
+            design.interval =
+                design.peer_interval * ceil(design.interval / design.peer_interval - 0.01);
+        if (design.interval < SHORTEST_INTERVAL)
+            continue;
+        double goodput = estimate(&design, &one->samplings.rough).shares.useful;
+        APPEND(chart->points, (ChartPoint){design.interval, {goodput}});
+        if (i == count / 2)
+            chart_add_guide(
+                chart, pool_printf(report->pool, "every %s", format_duration(design.interval).text),
+                design.interval, goodput);
+    }
+    if (is_given(design.target))
+        chart_add_guide(chart, "target", NAN, design.target);
+}
+
+static void chart_sizes(const Case *one, Report *report)
+{
+    Case plain = *one;
+    plain.design.history = NULL;
+    if (!formula_knows_interval(&plain.design) || !is_given(one->design.gpus))
+        return;
+    Chart *chart =
+        report_chart(report, (Chart){CHART_LINES, .title = "Goodput by size", .series = {""},
+                                     .x_title = "GPUs in the job", .x_type = COLUMN_FIGURE,
+                                     .y_type = COLUMN_PERCENT, .by_ratio = true, .zooms = true});
+    chart->caption = has_formula(&one->design)
+                         ? NULL
+                         : "By the closed form, which takes faults as independent and a spare as "
+                           "always at hand.";
+    for (int i = 0; i < CURVE_POINTS; i++) {
+        double gpus = around(one->design.gpus, i, CURVE_POINTS);
+        double goodput = useful_gpus_at(&plain, gpus) / gpus;
+        APPEND(chart->points, (ChartPoint){gpus, {goodput}});
+        if (i == CURVE_POINTS / 2)
+            chart_add_guide(chart, pool_printf(report->pool, "%s GPUs", format_number(gpus).text),
+                            gpus, goodput);
+    }
+}
+
+void chart_case(const Case *one, Report *report)
+{
+    chart_shares(one, report);
+    chart_intervals(one, report);
+    chart_sizes(one, report);
+}

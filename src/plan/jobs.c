@@ -1,0 +1,145 @@
+/* A training job's design, from goodput, and the nodes that it and its spares ask for. */
+#include "base/text.h"
+#include "goodput/goodput.h"
+#include "input/source.h"
+#include "plan/keys.h"
+#include "plan/needs.h"
+
+static const char *class_name(const Section *job, bool of_spares, Pool *pool)
+{
+    return pool_printf(pool, "job/%s%s", job->name, of_spares ? "/spares" : "");
+}
+
+const char *job_as_table(const Section *job, Pool *pool)
+{
+    const char *titles[] = {"name", "count", "gpu", "cpu", "memory", "requires", "tolerates"};
+    const char *cells[G_N_ELEMENTS(titles)] = {
+        NULL, "0",
+        pool_printf(pool, "%.0f", stated_number(job, "gpus-per-node", USUAL_GPUS_PER_NODE))};
+    for (size_t c = 3; c < G_N_ELEMENTS(titles); c++)
+        cells[c] = stated(job, titles[c]) ? stated_text(job, titles[c]) : "";
+    g_autoptr(GString) csv = g_string_new(NULL);
+    append_csv_row(csv, (Texts){titles, G_N_ELEMENTS(titles)});
+    for (int of_spares = 0; of_spares < 2; of_spares++) {
+        cells[0] = class_name(job, of_spares, pool);
+        append_csv_row(csv, (Texts){cells, G_N_ELEMENTS(cells)});
+    }
+    g_autofree char *path = source_inline(job->file, job->line - 1, csv->str);
+    return pool_text(pool, path);
+}
+
+static Id find_class(const Fleet *fleet, const char *name)
+{
+    g_autofree char *wanted = text_fold(name);
+    for (Id c = fleet->class_count; c--;) {
+        g_autofree char *own = text_fold(fleet->classes[c].name);
+        if (text_equal(own, wanted))
+            return c;
+    }
+    return NO_ID;
+}
+
+static void put_seconds(GPtrArray *settings, const char *name, double seconds, Pool *pool)
+{
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ptr_array_add(settings,
+                    (gpointer)pool_printf(pool, "%s=%ss", name,
+                                          g_ascii_formatd(digits, sizeof digits, "%.6f", seconds)));
+}
+
+/* With a bias, `plain` is the design without it. */
+static GPtrArray *settings_of(const Section *job, Bias bias, const Design *plain, Pool *pool)
+{
+    static const char *const REPLACED[ASSUMPTIONS] = {[ASSUMED_FAILURE_RATE] = "job-mtbf gpu-mtbf",
+                                                      [ASSUMED_REPAIR_TIME] = "repair",
+                                                      [ASSUMED_SAVE_TIME] = "save"};
+    const char *replaced = plain && REPLACED[bias.assumption] ? REPLACED[bias.assumption] : "";
+    GPtrArray *settings = g_ptr_array_new();
+    FOR_EACH (statement, job->statements) {
+        /* To goodput, 4,096 could be a list. */
+        bool is_grouped =
+            strchr(*statement->texts, ',') && statement->number == round(statement->number);
+        if (key_is_for_part(KEYS_JOB, statement->key) && !text_in(statement->key, replaced))
+            g_ptr_array_add(
+                settings,
+                (gpointer)(is_grouped && text_in(statement->key, "gpus spares replicas")
+                               ? pool_printf(pool, "%s=%.0f", statement->key, statement->number)
+                               : pool_printf(pool, "%s=%s", statement->key, *statement->texts)));
+    }
+    if (!stated(job, "spares"))
+        g_ptr_array_add(settings, (gpointer) "spares=auto");
+    if (plain && bias.assumption == ASSUMED_FAILURE_RATE)
+        put_seconds(settings, "job-mtbf", plain->mtbf / bias.factor, pool);
+    else if (plain && bias.assumption == ASSUMED_REPAIR_TIME)
+        put_seconds(settings, "repair", plain->repair * bias.factor, pool);
+    else if (plain && bias.assumption == ASSUMED_SAVE_TIME)
+        put_seconds(settings, "save", plain->save * bias.factor, pool);
+    g_ptr_array_add(settings, NULL);
+    return settings;
+}
+
+/* The study's own jobs come first, so a design that is kept in brief is never wanted in full. */
+static bool design_job(Advisers *advisers, const Needs *needs, const Design *plain, bool in_full,
+                       Job *job, fp_error *error)
+{
+    g_autoptr(GPtrArray) settings = settings_of(job->section, needs->bias, plain, advisers->pool);
+    fp_goodput_options options = FP_GOODPUT_OPTIONS_INIT;
+    options.settings = (const char *const *)settings->pdata;
+    options.history = stated_number(job->section, "use-history", true) > 0 ? needs->history : NULL;
+    options.seed = advisers->options.seed;
+    options.threads = advisers->options.threads;
+    const char *key = advisers_key(advisers, settings, options.history);
+    fp_goodput *goodput = g_hash_table_lookup(advisers->goodputs, key);
+    if (!goodput) {
+        if (!(in_full ? fp_goodput_run : goodput_choose)(&goodput, &options, error))
+            return false;
+        g_hash_table_insert(advisers->goodputs, (gpointer)key, goodput);
+    }
+    const Design *design = &goodput->cases->design;
+    job->goodput = goodput;
+    job->figures = fp_goodput_case(goodput, 0);
+    job->nodes = (int64_t)node_count(design);
+    job->spares = may_wait(design) ? (int64_t)(design->spares * design->domain_size) : 0;
+    return goodput->sweep.cases == 1 ||
+           fail(error, "a job takes one value for each key; compare others as variants");
+}
+
+static bool read_start(const Needs *needs, Job *job, fp_error *error)
+{
+    const char *text = stated_text(job->section, "start");
+    double seconds = 0;
+    if (text && parse_day(text, &seconds, error))
+        seconds = fmax(seconds - needs->midnight, 0);
+    else if (text &&
+             !(parse_duration(text, &seconds, error) && (seconds == 0 || seconds >= DAY_SECONDS)))
+        return fail(error,
+                    "--start: \"%s\" is neither a date such as 2026-03-01 nor a time from today "
+                    "such as 6mo",
+                    text);
+    if (round(seconds / DAY_SECONDS) > round(needs->scenario.horizon_s / DAY_SECONDS))
+        return fail(error, "--start: %s is past the horizon, %s; raise that", text,
+                    format_day(needs->midnight + needs->scenario.horizon_s).text);
+    job->day = (int32_t)round(seconds / DAY_SECONDS);
+    return true;
+}
+
+bool find_jobs(Advisers *advisers, Needs *needs, bool in_full, fp_error *error)
+{
+    g_autoptr(GArray) jobs = ARRAY_OF(Job);
+    FOR_EACH (section, needs->study->jobs) {
+        Job job = {section};
+        if (!read_start(needs, &job, error) ||
+            !design_job(advisers, needs, NULL, in_full, &job, error) ||
+            !design_job(advisers, needs, &job.goodput->cases->design, false, &job, error))
+            return fail_in_section(section, error);
+        if (needs->fleet) {
+            job.class = find_class(needs->fleet, class_name(section, false, advisers->pool));
+            job.spare_class = find_class(needs->fleet, class_name(section, true, advisers->pool));
+        }
+        if (job.class == NO_ID || job.spare_class == NO_ID)
+            return fail(error, "give this job a plainer name") || fail_in_section(section, error);
+        APPEND(jobs, job);
+    }
+    needs->jobs = POOL_LIST(Jobs, advisers->pool, jobs);
+    return true;
+}

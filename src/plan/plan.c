@@ -1,0 +1,227 @@
+/* Asks the parts one study at a time, and then solves the purchases side by side. */
+#include "plan/plan.h"
+
+#include "base/progress.h"
+#include "base/text.h"
+#include "base/threads.h"
+#include "capacity/ledger.h"
+
+/* By how much an assumption with no interval of its own is taken as wrong. */
+static const double DOUBT = 0.25;
+
+static bool is_assumed(const Needs *needs, Assumption assumption)
+{
+    switch (assumption) {
+    case ASSUMED_GROWTH:
+        return *needs->scenario.growth;
+    case ASSUMED_FAILURE_RATE:
+    case ASSUMED_REPAIR_TIME:
+        return needs->jobs.count || is_given(needs->confidence);
+    case ASSUMED_SAVE_TIME:
+        return needs->jobs.count;
+    default:
+        return needs->pod.variety.name;
+    }
+}
+
+static void list_trials(fp_plan *plan)
+{
+    const Needs *needs = &plan->answer.needs;
+    const fp_faults_figures *faults = needs->history ? fp_faults_result(needs->history) : NULL;
+    for (Assumption a = ASSUMED_GROWTH; a < ASSUMPTIONS; a++) {
+        Range factors = {1 - DOUBT, 1 + DOUBT};
+        if (a == ASSUMED_FAILURE_RATE && faults && faults->rate_low > 0)
+            factors = (Range){faults->rate_low / faults->rate, faults->rate_high / faults->rate};
+        if (!is_assumed(needs, a))
+            continue;
+        APPEND(plan->trials, (Digest){needs->study, {a, factors.low}});
+        APPEND(plan->trials, (Digest){needs->study, {a, factors.high}});
+    }
+}
+
+static void digest_order(const Answer *answer, Digest *digest)
+{
+    const fp_buy *buy = answer->chosen->buy;
+    g_auto(Ledger) types = ledger_new();
+    g_autoptr(GString) text = g_string_new(NULL);
+    FOR_EACH (delivery, VIEW(Deliveries, answer->deliveries)) {
+        const Order *order = &delivery->order;
+        int32_t day = buy->orders ? buy_order_day(buy, order) : 0;
+        ledger_add(&types, offer_type(market_offer(buy->market, order->offer)), NULL, 0,
+                   order->count);
+        digest->first_order = fmin(digest->first_order, buy->midnight + (double)day * DAY_SECONDS);
+    }
+    FOR_EACH (line, ledger_sorted(&types)) {
+        cell_map_put(digest->counts, line->name, cell_count((int64_t)line->amount));
+        text_join(text, ", ", "%s %s", format_count((int64_t)line->amount).text, line->name);
+    }
+    digest->order = g_strdup(text->len ? text->str : "nothing");
+}
+
+static void digest_answer(const Answer *answer, Digest *digest)
+{
+    double gpus = 0, useful = 0;
+    FOR_EACH (job, answer->needs.jobs) {
+        gpus += job->figures->gpus;
+        useful += job->figures->gpus * job->figures->goodput;
+    }
+    digest->figures = answer->figures;
+    digest->goodput = gpus > 0 ? useful / gpus : NAN;
+    digest->first_order = NAN;
+    digest->counts = cell_map();
+    if (answer->chosen)
+        digest_order(answer, digest);
+}
+
+static void digest_clear(gpointer digest)
+{
+    g_free(((Digest *)digest)->order);
+    json_object_put(((Digest *)digest)->counts);
+}
+
+static bool fail_in_digest(const Digest *digest, fp_error *error)
+{
+    return digest->bias.assumption ? fail_at(error, "in a sensitivity, which --quick leaves out")
+                                   : fail_at(error, "variant %s", digest->study->top.name);
+}
+
+/* So that a fault in any variant shows before the long work starts. */
+static bool find_all_needs(fp_plan *plan, GPtrArray *digests, Needs *needs, fp_error *error)
+{
+    for (guint i = 0; i < digests->len; i++) {
+        const Digest *digest = digests->pdata[i];
+        progress_tell(&plan->advisers.options.progress, "designing", (double)i / digests->len);
+        if (!needs_find(&plan->advisers, digest->study, digest->bias, false, &needs[i], error))
+            return fail_in_digest(digest, error);
+    }
+    return true;
+}
+
+/* With each coupling added in turn. */
+static bool solve_own(fp_plan *plan, fp_error *error)
+{
+    Answer *answer = &plan->answer;
+    if (!answer_decide(answer, error))
+        return false;
+    digest_answer(answer, &g_array_index(plan->variants, Digest, 0));
+    for (unsigned next = 1; answer->chosen && !plan->advisers.options.quick && next < WITH_PODS;
+         next *= 2)
+        if (!answer_solve(answer, couplings_of(&answer->needs) & (next - 1), error))
+            return false;
+    return true;
+}
+
+static bool solve_other(const Needs *needs, Digest *digest, fp_error *error)
+{
+    Answer answer = {*needs};
+    bool ok = answer_decide(&answer, error) || fail_in_digest(digest, error);
+    if (ok)
+        digest_answer(&answer, digest);
+    answer_clear(&answer);
+    return ok;
+}
+
+static bool solve_all(fp_plan *plan, fp_error *error)
+{
+    const fp_plan_options *options = &plan->advisers.options;
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
+    for (guint i = 1; i < plan->variants->len; i++)
+        g_ptr_array_add(others, &g_array_index(plan->variants, Digest, i));
+    for (guint i = 0; i < plan->trials->len; i++)
+        g_ptr_array_add(others, &g_array_index(plan->trials, Digest, i));
+    g_autofree Needs *needs = NEW_ARRAY(Needs, others->len);
+    if (!find_all_needs(plan, others, needs, error))
+        return false;
+
+    guint tasks = others->len + 1, failed = tasks;
+#pragma omp parallel for schedule(dynamic) num_threads(threads_for(options->threads, tasks))
+    for (guint i = 0; i < tasks; i++) {
+        progress_tell(&options->progress, "buying", (double)i / tasks);
+        fp_error own;
+        if (i ? solve_other(&needs[i - 1], others->pdata[i - 1], &own) : solve_own(plan, &own))
+            continue;
+#pragma omp critical
+        if (i < failed) {
+            failed = i;
+            *error = own;
+        }
+    }
+    return failed == tasks;
+}
+
+static bool choose_studies(fp_plan *plan, Studies studies, fp_error *error)
+{
+    const char *wanted = plan->advisers.options.variant;
+    g_autoptr(GString) names = g_string_new(NULL);
+    FOR_EACH (study, studies) {
+        text_join(names, ", ", "%s", study->top.name);
+        if (!wanted || g_ascii_strcasecmp(wanted, study->top.name) == 0)
+            APPEND(plan->variants, (Digest){study});
+    }
+    return plan->variants->len ||
+           fail(error, "there is no variant \"%s\"; the study has %s", wanted, names->str);
+}
+
+static bool run_study_file(fp_plan *plan, fp_error *error)
+{
+    Advisers *advisers = &plan->advisers;
+    Studies studies = {0};
+    if (!advisers->options.study)
+        return fail(error, "name a study; plan --example prints one");
+    if (!check_threads(advisers->options.threads, error) ||
+        !studies_read(advisers->options.study, advisers->pool, &studies, plan->paths, error) ||
+        !choose_studies(plan, studies, error) ||
+        !needs_find(advisers, g_array_index(plan->variants, Digest, 0).study, (Bias){0}, true,
+                    &plan->answer.needs, error))
+        return false;
+    g_ptr_array_add(plan->paths, NULL);
+    if (plan->answer.needs.fleet && !advisers->options.quick)
+        list_trials(plan);
+    return solve_all(plan, error);
+}
+
+bool fp_plan_run(fp_plan **result, const fp_plan_options *given, fp_error *error)
+{
+    fp_plan_options options = FP_PLAN_OPTIONS_INIT;
+    *result = NULL;
+    if (!adopt_options(&options, sizeof options, given, error))
+        return false;
+    options.top = MAX(options.top, 0);
+    fp_plan *plan = g_new0(fp_plan, 1);
+    *plan = (fp_plan){advisers_new(options), g_ptr_array_new(), .variants = ARRAY_OF(Digest),
+                      .trials = ARRAY_OF(Digest)};
+    g_array_set_clear_func(plan->variants, digest_clear);
+    g_array_set_clear_func(plan->trials, digest_clear);
+    bool ok = run_study_file(plan, error);
+    progress_tell(&options.progress, "buying", 1);
+    plan->warnings = warnings_lines(plan->advisers.warnings);
+    if (ok)
+        *result = plan;
+    else
+        fp_plan_free(plan);
+    return ok;
+}
+
+void fp_plan_free(fp_plan *plan)
+{
+    if (!plan)
+        return;
+    answer_clear(&plan->answer);
+    g_array_unref(plan->variants);
+    g_array_unref(plan->trials);
+    g_ptr_array_unref(plan->paths);
+    g_ptr_array_unref(plan->warnings);
+    advisers_clear(&plan->advisers);
+    g_free(plan);
+}
+
+const fp_plan_figures *fp_plan_variant(const fp_plan *plan, size_t index)
+{
+    return index < plan->variants->len ? &g_array_index(plan->variants, Digest, index).figures
+                                       : NULL;
+}
+
+const char *fp_plan_warning(const fp_plan *plan, size_t index)
+{
+    return index < plan->warnings->len ? plan->warnings->pdata[index] : NULL;
+}

@@ -1,0 +1,135 @@
+/* The study beside others: with an assumption changed, and as its variants. */
+#include "plan/plan.h"
+
+#include "report/chart.h"
+
+static const struct {
+    const char *key, *name;
+} NAMES[ASSUMPTIONS] = {[ASSUMED_GROWTH] = {"growth", "Growth"},
+                        [ASSUMED_FAILURE_RATE] = {"failure_rate", "Failure rate"},
+                        [ASSUMED_REPAIR_TIME] = {"repair_time", "Repair time"},
+                        [ASSUMED_SAVE_TIME] = {"save_time", "Save time"},
+                        [ASSUMED_MEMORY_SAVING] = {"memory_saving", "The pod's memory saving"},
+                        [ASSUMED_CXL_COST] = {"cxl_cost", "CXL hardware's cost"}};
+
+static const char *signed_text(double change, Pool *pool)
+{
+    return pool_printf(pool, "%s%s", change >= 0.0005 ? "+" : "", format_number(change).text);
+}
+
+static double swing_of(const Digest *pair, double cost)
+{
+    return fmax(fabs(pair[0].figures.cost - cost), fabs(pair[1].figures.cost - cost));
+}
+
+/* One that makes a goal fail matters more than any cost. */
+static int compare_pairs(gconstpointer left, gconstpointer right, gpointer figures)
+{
+    const Digest *a = *(const Digest *const *)left, *b = *(const Digest *const *)right;
+    double cost = ((const fp_plan_figures *)figures)->cost;
+    int order = ORDER(b[0].figures.misses_goal || b[1].figures.misses_goal,
+                      a[0].figures.misses_goal || a[1].figures.misses_goal);
+    return order ? order : ORDER(swing_of(b, cost), swing_of(a, cost));
+}
+
+static void add_pair(const fp_plan_figures *own, const Digest *pair, Chart *chart, Block *table)
+{
+    Pool *pool = chart->pool;
+    double lower = pair[0].figures.cost - own->cost, higher = pair[1].figures.cost - own->cost;
+    const char *name = NAMES[pair->bias.assumption].name;
+    const char *range = pool_printf(pool, "%+.0f%% to %+.0f%%", 100 * (pair[0].bias.factor - 1),
+                                    100 * (pair[1].bias.factor - 1));
+    const char *alarm = own->misses_goal              ? NULL
+                        : pair[1].figures.misses_goal ? "if higher, a goal is missed"
+                        : pair[0].figures.misses_goal ? "if lower, a goal is missed"
+                                                      : NULL;
+    TABLE_ROW(table, cell_text(NAMES[pair->bias.assumption].key), cell_text(name),
+              cell_interval((Range){pair[0].bias.factor, pair[1].bias.factor}), cell_text(range),
+              cell_number(pair[0].figures.cost), cell_number(pair[1].figures.cost),
+              cell_text(signed_text(lower, pool)), cell_text(signed_text(higher, pool)),
+              cell_flag(!pair[0].figures.misses_goal), cell_flag(!pair[1].figures.misses_goal),
+              cell_text(alarm));
+    chart_add_bar(chart, (ChartBar){pool_printf(pool, "%s, %s", name, range),
+                                    pool_printf(pool, "%s to %s%s%s", signed_text(lower, pool),
+                                                signed_text(higher, pool), alarm ? "; " : "",
+                                                alarm ? alarm : ""),
+                                    {{0, lower}, {0, higher}},
+                                    .alarm = alarm != NULL});
+}
+
+void report_sensitivities(const fp_plan *plan, Report *report)
+{
+    static const Column columns[] = {{"assumption"},
+                                     {NULL, "ASSUMPTION", COLUMN_NAME},
+                                     {"factors"},
+                                     {NULL, "TRIED AT", COLUMN_FIGURE},
+                                     {"cost_if_lower"},
+                                     {"cost_if_higher"},
+                                     {NULL, "COST IF LOWER", COLUMN_FIGURE},
+                                     {NULL, "IF HIGHER", COLUMN_FIGURE},
+                                     {"complete_if_lower"},
+                                     {"complete_if_higher"},
+                                     {NULL, "", COLUMN_ALARM}};
+    Block *table = report_table(report, "sensitivities", "", COLUMNS(columns));
+    table->is_for_terminal = true;
+    if (!plan->trials->len)
+        return;
+    report_section(report, "What it is most sensitive to", NULL);
+    Chart *chart = report_chart(
+        report, (Chart){CHART_BARS, .title = "The change in cost, with one assumption changed",
+                        .caption = "Each is a whole new plan. A failure rate from a history runs "
+                                   "over its 95% interval.",
+                        .series = {"if it is lower", "if it is higher"}, .x_type = COLUMN_ROUGH,
+                        .side_by_side = true});
+    g_autoptr(GPtrArray) pairs = g_ptr_array_new();
+    for (guint i = 0; i < plan->trials->len; i += 2)
+        g_ptr_array_add(pairs, &g_array_index(plan->trials, Digest, i));
+    g_ptr_array_sort_with_data(pairs, compare_pairs, (gpointer)&plan->answer.figures);
+    for (guint i = 0; i < pairs->len; i++)
+        add_pair(&plan->answer.figures, pairs->pdata[i], chart, table);
+}
+
+void report_variants(const fp_plan *plan, Report *report)
+{
+    static const Column columns[] = {{"name", "VARIANT", COLUMN_NAME},
+                                     {"cost", "COST", COLUMN_FIGURE, "Of the variant's purchase."},
+                                     {NULL, "CHANGE", COLUMN_FIGURE},
+                                     {"nodes", "NODES", COLUMN_FIGURE, "That the variant orders."},
+                                     {"first_order", "FIRST ORDER", COLUMN_TEXT},
+                                     {"goodput", "GOODPUT", COLUMN_PERCENT},
+                                     {"spares", "SPARES", COLUMN_FIGURE},
+                                     {"reserve", "RESERVE", COLUMN_FIGURE},
+                                     {"pods", "PODS", COLUMN_FIGURE},
+                                     {"buy"},
+                                     {"complete"},
+                                     {NULL, "", COLUMN_ALARM}};
+    bool is_alone = plan->variants->len == 1;
+    if (!is_alone)
+        report_section(report, "Variants", NULL);
+    Chart *chart = report_chart(report, (Chart){CHART_BARS, .title = "The cost of each variant",
+                                                .series = {"", ""}, .x_type = COLUMN_ROUGH});
+    Block *table =
+        table_as_metrics(report_table(report, "variants", is_alone ? NULL : "", COLUMNS(columns)),
+                         "variant", "name");
+    FOR_EACH (one, VIEW(Digests, plan->variants)) {
+        const fp_plan_figures *figures = &one->figures;
+        bool is_own = one->study == plan->answer.needs.study;
+        double change = figures->cost - plan->answer.figures.cost;
+        TABLE_ROW(table, cell_text(figures->name), cell_number(figures->cost),
+                  is_own ? NULL : cell_ranked(change, cell_text(signed_text(change, report->pool))),
+                  cell_count(figures->nodes),
+                  is_given(one->first_order) ? cell_text(format_day(one->first_order).text) : NULL,
+                  cell_number(one->goodput), cell_count(figures->spares),
+                  cell_count(figures->reserve), cell_count(figures->pods),
+                  json_object_get(one->counts), cell_flag(!figures->misses_goal),
+                  cell_text(figures->misses_goal ? "MISSES" : NULL));
+        if (is_alone || !one->order)
+            continue;
+        ChartBar bar = {figures->name,
+                        pool_printf(report->pool, "%s%s", one->order,
+                                    figures->misses_goal ? "; misses a goal" : ""),
+                        .alarm = figures->misses_goal};
+        bar.spans[!is_own].high = figures->cost;
+        chart_add_bar(chart, bar);
+    }
+}

@@ -1,0 +1,70 @@
+#include "report/chart.h"
+
+Chart *report_chart(Report *report, Chart chart)
+{
+    chart.pool = report->pool;
+    while (chart.series_count < MOST_SERIES && chart.series[chart.series_count])
+        chart.series_count++;
+    chart.points = ARRAY_OF(ChartPoint);
+    chart.guides = ARRAY_OF(ChartGuide);
+    chart.bars = ARRAY_OF(ChartBar);
+    chart.boxes = ARRAY_OF(ChartBox);
+    chart.edges = ARRAY_OF(ChartEdge);
+    chart.blocks = ARRAY_OF(Id);
+    return report_add(report, (Block){BLOCK_CHART, .chart = g_memdup2(&chart, sizeof chart)})
+        ->chart;
+}
+
+void chart_free(Chart *chart)
+{
+    g_array_unref(chart->points);
+    g_array_unref(chart->guides);
+    g_array_unref(chart->bars);
+    g_array_unref(chart->boxes);
+    g_array_unref(chart->edges);
+    g_array_unref(chart->blocks);
+    g_free(chart->grid);
+    g_free(chart);
+}
+
+void chart_add_series(Chart *chart, const char *name)
+{
+    g_assert(chart->series_count < MOST_SERIES);
+    chart->series[chart->series_count++] = pool_text(chart->pool, name);
+}
+
+void chart_add_guide(Chart *chart, const char *label, double x, double y)
+{
+    APPEND(chart->guides, (ChartGuide){pool_text(chart->pool, label), x, y});
+}
+
+void chart_add_bar(Chart *chart, ChartBar bar)
+{
+    bar.label = pool_text(chart->pool, bar.label);
+    bar.text = pool_text(chart->pool, bar.text);
+    APPEND(chart->bars, bar);
+}
+
+Id chart_add_box(Chart *chart, ChartBox box)
+{
+    box.label = pool_text(chart->pool, box.label);
+    box.detail = pool_text(chart->pool, box.detail);
+    return (Id)APPEND(chart->boxes, box)->len - 1;
+}
+
+bool chart_is_empty(const Chart *chart)
+{
+    return chart->points->len < 2 && !chart->bars->len && !chart->boxes->len && !chart->grid;
+}
+
+Range chart_x_range(const Chart *chart)
+{
+    return (Range){g_array_index(chart->points, ChartPoint, 0).x,
+                   g_array_index(chart->points, ChartPoint, chart->points->len - 1).x};
+}
+
+bool chart_is_logarithmic(const Chart *chart)
+{
+    Range x = chart_x_range(chart);
+    return chart->by_ratio && x.low > 0 && x.high > 8 * x.low;
+}

@@ -1,0 +1,202 @@
+/* The report as one page that needs no network. */
+#include "report/html.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+enum {
+    ROWS_AT_FIRST = 20
+};
+
+void html(GString *out, const char *markup, ...)
+{
+    va_list arguments;
+    va_start(arguments, markup);
+    for (const char *at = markup; *at; at++) {
+        if (*at != '%' || *++at == '%') {
+            g_string_append_c(out, *at);
+        } else if (*at == 'd') {
+            g_string_append_printf(out, "%d", va_arg(arguments, int));
+        } else if (*at == 'g') {
+            char digits[G_ASCII_DTOSTR_BUF_SIZE];
+            g_string_append(
+                out, g_ascii_formatd(digits, sizeof digits, "%.5g", va_arg(arguments, double)));
+        } else {
+            g_autofree char *printable = text_printable(va_arg(arguments, const char *));
+            g_autofree char *escaped = g_markup_escape_text(printable, -1);
+            g_string_append(out, escaped);
+        }
+    }
+    va_end(arguments);
+}
+
+/* A column of figures sorts only if each of its cells has a number behind it. */
+typedef struct {
+    bool is_shown, sorts;
+} ColumnUse;
+
+static ColumnUse use_of(const Block *table, size_t c)
+{
+    const Column *column = &table->columns.items[c];
+    ColumnUse use = {.sorts = table_rows(table) > 2 && !table->keeps_order};
+    for (size_t r = 0; column->title && r < table_rows(table); r++) {
+        Cell cell = table_cell(table, r, c);
+        use.is_shown |= cell != NULL;
+        use.sorts &= !cell || !column_has_figures(column->type) || cell_rank(cell) != NULL;
+    }
+    return use;
+}
+
+static const char *style_of(ColumnType type)
+{
+    return column_has_figures(type) ? "figure"
+           : type == COLUMN_ALARM   ? "alarm"
+           : type == COLUMN_PROSE   ? "prose"
+                                    : "name";
+}
+
+static void append_head(GString *out, const Block *table, const ColumnUse *uses)
+{
+    html(out, "<thead><tr>");
+    for (size_t c = 0; c < table->columns.count; c++) {
+        const Column *column = &table->columns.items[c];
+        if (uses[c].is_shown)
+            html(out,
+                 uses[c].sorts && *column->title ? "<th scope=col class=%s><button>%s</button></th>"
+                                                 : "<th scope=col class=%s>%s</th>",
+                 style_of(column->type), column->title);
+    }
+    html(out, "</tr></thead>\n");
+}
+
+static void append_cell(GString *out, Cell cell, ColumnType type)
+{
+    g_autofree char *text = cell_as_text(cell, type);
+    Cell rank = column_has_figures(type) ? cell_rank(cell) : NULL;
+    if (rank)
+        html(out, "<td class=figure data-rank=\"%s\">%s", json_object_get_string(rank), text);
+    else
+        html(out, "<td class=%s>%s", style_of(type), text);
+}
+
+static void append_table(GString *out, const Block *table)
+{
+    g_autofree ColumnUse *uses = NEW_ARRAY(ColumnUse, table->columns.count);
+    for (size_t c = 0; c < table->columns.count; c++)
+        uses[c] = use_of(table, c);
+    size_t page = table->most_shown ? MIN(table->most_shown, INT32_MAX) : ROWS_AT_FIRST;
+    html(out, "<div class=table data-page=%d>", (int)page);
+    if (*table->text)
+        html(out, "<p class=title>%s</p>", table->text);
+    html(out, "<div class=scroll tabindex=0><table>");
+    append_head(out, table, uses);
+    for (size_t r = 0; r < table_rows(table); r++) {
+        html(out, r < page ? "<tr>" : "<tr hidden>");
+        for (size_t c = 0; c < table->columns.count; c++)
+            if (uses[c].is_shown)
+                append_cell(out, table_cell(table, r, c), table->columns.items[c].type);
+        html(out, "\n");
+    }
+    html(out, "</table></div></div>\n");
+}
+
+static void append_warnings(GString *out, Cell list)
+{
+    for (size_t i = 0; i < json_object_array_length(list); i++)
+        html(out, "<p class=warning><b>Warning:</b> %s</p>\n",
+             json_object_get_string(json_object_array_get_idx(list, i)));
+}
+
+static void append_block(GString *out, const Block *block)
+{
+    if (block->is_for_terminal)
+        return;
+    if (block->type == BLOCK_FIELD && text_equal(block->key, "warnings"))
+        append_warnings(out, block->cells->pdata[0]);
+    else if (block->type == BLOCK_CHART && !chart_is_empty(block->chart))
+        render_chart_as_svg(block->chart, out);
+    else if (block->type == BLOCK_TABLE && block->text && table_rows(block))
+        append_table(out, block);
+    else if (block->type == BLOCK_HEADLINE)
+        html(out, "<p class=answer>%s</p>\n", block->text);
+    else if (block->type == BLOCK_NOTE || block->type == BLOCK_REMARK)
+        html(out, "<p class=note>%s</p>\n", block->text);
+    else if (block->type == BLOCK_NEXT)
+        html(out, "<p class=next><b>Next:</b> %s</p>\n", block->text);
+}
+
+/* Of a report within another, the answers and charts show, and the rest is folded away. */
+static void append_part(GString *out, const Report *part)
+{
+    g_autoptr(GString) folded = g_string_new(NULL);
+    for (guint i = 0; i < part->blocks->len; i++) {
+        const Block *block = part->blocks->pdata[i];
+        if (block->type != BLOCK_NEXT && block->type != BLOCK_FIELD)
+            append_block(block->type == BLOCK_HEADLINE || block->type == BLOCK_CHART ? out : folded,
+                         block);
+    }
+    g_string_append_printf(out, "<details><summary>Tables and notes</summary>\n%s</details>\n",
+                           folded->str);
+}
+
+static void append_contents(GString *out, const Report *report)
+{
+    html(out, "<nav>");
+    for (guint i = 0; i < report->blocks->len; i++) {
+        const Block *block = report->blocks->pdata[i];
+        if (block->type == BLOCK_SECTION)
+            html(out, "<a href=\"#section-%d\">%s</a>", (int)i, block->text);
+    }
+    html(out, "</nav>\n");
+}
+
+static void append_body(GString *out, const Report *report)
+{
+    bool has_contents = false;
+    for (guint i = 0; i < report->blocks->len; i++) {
+        const Block *block = report->blocks->pdata[i];
+        if (block->type != BLOCK_SECTION) {
+            append_block(out, block);
+            continue;
+        }
+        if (!has_contents)
+            append_contents(out, report);
+        has_contents = true;
+        html(out, "<h2 id=section-%d>%s</h2>\n", (int)i, block->text);
+        if (block->part)
+            append_part(out, block->part);
+    }
+}
+
+/* The page's policy lets only this script run, so a slip in escaping could not run another. */
+static char *script_digest(void)
+{
+    guint8 digest[32];
+    gsize length = sizeof digest;
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_checksum_update(checksum, (const guchar *)EMBEDDED_PAGE_JS, -1);
+    g_checksum_get_digest(checksum, digest, &length);
+    return g_base64_encode(digest, length);
+}
+
+void render_html(const Report *report, GString *out)
+{
+    g_autofree char *digest = script_digest();
+    const char *title = report->title ? report->title : report->topic;
+    html(out,
+         "<!DOCTYPE html>\n<html lang=en>\n<meta charset=utf-8>\n"
+         "<meta name=viewport content=\"width=device-width, initial-scale=1\">\n"
+         "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; img-src data:; "
+         "style-src 'unsafe-inline'; script-src 'sha256-%s'\">\n"
+         "<link rel=icon href=\"data:,\">\n<title>fleetplan: %s</title>\n",
+         digest, title);
+    g_string_append_printf(out,
+                           "<style>\n%s</style>\n<noscript><style>tr[hidden] { display: table-row "
+                           "}</style></noscript>\n%s",
+                           EMBEDDED_PAGE_CSS, SVG_DEFINITIONS);
+    html(out, "<main>\n<h1><small>fleetplan</small> %s</h1>\n", title);
+    append_body(out, report);
+    html(out, "<footer>Written by fleetplan %s</footer>\n</main>\n", fp_version());
+    g_string_append_printf(out, "<script>%s</script>\n</html>\n", EMBEDDED_PAGE_JS);
+}
