@@ -6,20 +6,20 @@ title: Next year's fleet
 fleet:                      # or a Kubernetes or Slurm dump, as in `fleet: cluster.json`
   nodes: |
     name,count,cpu,memory_gib,zone
-    a,16,64,512,a
-    b,16,64,512,b
-    c,16,64,512,c
+    a,12,64,512,a
+    b,12,64,512,b
+    c,12,64,512,c
   workloads: |
     name,count,node,cpu,memory_gib
     database,4,a,32,256
     database,4,b,32,256
     database,4,c,32,256
-    web,16,a,16,64
-    web,16,b,16,64
-    web,16,c,16,64
-    batch,4,a,32,256
-    batch,4,b,32,256
-    batch,4,c,32,256
+    web,20,a,16,64
+    web,20,b,16,64
+    web,20,c,16,64
+    batch,6,a,32,256
+    batch,6,b,32,256
+    batch,6,c,32,256
 
 catalog:                    # without it, the fleet's own types are on offer
   - {name: general, price: 24000, cpu: 64, memory_gib: 512}
@@ -28,11 +28,11 @@ catalog:                    # without it, the fleet's own types are on offer
 growth: {all: 4%/month, batch: 10%/month}
 horizon: 12mo
 lead_time: {all: 6w, trainer: 16w}
-survive: zone               # everything but the jobs still fits after the loss of any one
+effort: 0.1                 # work for each search; the default of 1 is more than this fleet needs
 
 failures:                   # sizes the reserve of empty nodes, and the jobs' spares
   confidence: 99%           # the share of the time that the reserve covers
-  fleet_size: 48            # nodes that the history covers, healthy ones too
+  fleet_size: 36            # nodes that the history covers, healthy ones too
   span: 90d
   history: |
     node,start,end,cause
@@ -45,7 +45,7 @@ failures:                   # sizes the reserve of empty nodes, and the jobs' sp
     b-4,2026-02-04 06:01,2026-02-05 19:30,rack switch
     c-9,2026-02-13 17:50,2026-02-14 10:15,disk
     a-3,2026-02-22 08:35,2026-02-25 16:45,memory
-    c-14,2026-03-03 12:00,2026-03-04 07:20,network
+    c-12,2026-03-03 12:00,2026-03-04 07:20,network
     b-11,2026-03-14 23:15,2026-03-16 05:50,disk
     a-8,2026-03-26 09:40,2026-03-27 18:05,power supply
 
@@ -109,5 +109,5 @@ variants:                   # each key takes the place of the study's, and `none
     growth: 2%/month
   no pooling:
     pooling: none
-  twice the job:
-    jobs: {llm: {gpus: 512, target: 95%}}
+  lose a zone:
+    survive: zone           # all but the jobs still fits after the loss of any one

@@ -19,7 +19,6 @@ void purchase_clear(Purchase *purchase)
     g_clear_pointer(&purchase->plan, plan_free);
     g_clear_pointer(&purchase->shop, shop_free);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Purchase, purchase_clear)
 
 bool purchase_is_better(const Purchase *a, const Purchase *b)
 {
@@ -31,9 +30,13 @@ bool purchase_is_better(const Purchase *a, const Purchase *b)
     return fabs(cost - other) > 1e-9 * other ? cost < other : a->plan->cost < b->plan->cost;
 }
 
-static double enough(const fp_buy *buy)
+void purchase_keep_better(Purchase *best, Purchase *other)
 {
-    return buy->bound * (1 + 1e-5) + 1e-6;
+    if (purchase_is_better(other, best)) {
+        Purchase old = *best;
+        *best = *other;
+        *other = old;
+    }
 }
 
 static bool make_plan(const fp_buy *buy, Purchase *purchase, fp_error *error)
@@ -79,17 +82,13 @@ bool buy_consider(fp_buy *buy, Shop *shop, fp_error *error)
     /* A plan's end differs a little from the search's, and it is the plan's that must survive. */
     for (int repairs = 0; buy->survival.key; repairs++) {
         test_losses(buy, &purchase);
-        if (!purchase.exposed || repairs == MOST_REPAIRS || buy->orders)
+        if (!purchase.exposed || repairs == MOST_REPAIRS)
             break;
         g_clear_pointer(&purchase.plan, plan_free);
         if (!survive_by_buying(shop, &buy->survival, error) || !make_plan(buy, &purchase, error))
             return false;
     }
-    if (purchase_is_better(&purchase, &buy->best)) {
-        Purchase old = buy->best;
-        buy->best = purchase;
-        purchase = old;
-    }
+    purchase_keep_better(&buy->best, &purchase);
     return true;
 }
 
@@ -119,7 +118,7 @@ static bool attempt(fp_buy *buy, int64_t most_moves, const double *first, int64_
     shop->means = buy->means;
     if (buy->survival.key && !survive_by_buying(shop, &buy->survival, error))
         return false;
-    shop_economise(shop, enough(buy), MIN(work, buy->work) / 4, NULL,
+    shop_economise(shop, bound_with_slack(buy->bound), MIN(work, buy->work) / 4, NULL,
                    buy->survival.key ? survives : NULL, &buy->survival);
     return buy_consider(buy, g_steal_pointer(&shop), error);
 }
@@ -127,7 +126,7 @@ static bool attempt(fp_buy *buy, int64_t most_moves, const double *first, int64_
 static bool is_settled(const fp_buy *buy)
 {
     return !buy->best.plan->stuck->len && !buy->best.exposed &&
-           shop_cost(buy->best.shop) <= enough(buy);
+           shop_cost(buy->best.shop) <= bound_with_slack(buy->bound);
 }
 
 /* Losses join the pooled program as its solutions are found not to survive them. */
@@ -148,7 +147,8 @@ static bool start_from_pooled(fp_buy *buy, double *counts, fp_error *error)
 /* Attempts on a small fleet are quick, and each takes another road. */
 static bool try_again(fp_buy *buy, const double *counts, fp_error *error)
 {
-    bool is_small = buy->today->fleet->workload_count <= SMALL_FLEET && buy->means.effort > 0;
+    bool is_small = buy->today->fleet->workload_count <= SMALL_FLEET && buy->means.effort > 0 &&
+                    !buy->scenario->has_rates;
     for (int i = 0; is_small && i < FRESH_STARTS && !is_settled(buy); i++)
         if (!attempt(buy, buy->means.most_moves, i % 2 ? counts : NULL, buy->work / 8, error))
             return false;
@@ -158,12 +158,6 @@ static bool try_again(fp_buy *buy, const double *counts, fp_error *error)
 bool buy_search(fp_buy *buy, fp_error *error)
 {
     g_autofree double *counts = g_new(double, market_size(buy->market));
-    if (buy->scenario->has_rates) {
-        if (!buy->runs_out)
-            buy_find_run_out(buy);
-        return buy_over_time(buy, error) && buy_bound(buy, counts, error) &&
-               buy_by_usual_rules(buy, false, error);
-    }
     /* With moves, the start from the pooled solution is most often the best, and gets most work. */
     if (!attempt(buy, 0, NULL, can_move(buy) ? buy->work / 8 : buy->work, error) ||
         !buy_bound(buy, counts, error))
@@ -268,7 +262,14 @@ bool buy_run(fp_buy **result, const Fleet *fleet, const fp_buy_options *given, B
                                .violated = ARRAY_OF(const char *),
                                .pool = pool_new(),
                                .status = options.lost_nodes_deleted ? NODE_ABSENT : NODE_LOST};
+    /* With dates, most of the work is kept for them. */
+    int64_t parts = buy->scenario->has_rates ? 4 : 1;
+    buy->work /= parts;
+    buy->survival.work /= parts;
     if (!buy_search_in_bundles(buy, error))
+        return false;
+    buy->work *= parts;
+    if (buy->scenario->has_rates && !extras.skips_dates && !buy_over_time(buy, error))
         return false;
 
     const Purchase *best = &buy->best;
@@ -278,8 +279,8 @@ bool buy_run(fp_buy **result, const Fleet *fleet, const fp_buy_options *given, B
                           "internal error: the bound %g is above the cost %g; please report this",
                           buy->bound, cost);
     buy->figures = (fp_buy_figures){name_bought_nodes(best->shop), cost,
-                                    cost <= enough(buy) ? cost : buy->bound, best->plan->moves->len,
-                                    best->plan->stuck->len + best->exposed};
+                                    cost <= bound_with_slack(buy->bound) ? cost : buy->bound,
+                                    best->plan->moves->len, best->plan->stuck->len + best->exposed};
     *result = g_steal_pointer(&buy);
     return true;
 }
@@ -291,7 +292,6 @@ void fp_buy_free(fp_buy *buy)
     purchase_clear(&buy->best);
     g_clear_pointer(&buy->survival.violated, g_array_unref);
     g_clear_pointer(&buy->orders, g_array_unref);
-    g_clear_pointer(&buy->needed_on, g_array_unref);
     pool_free(buy->survival.pool);
     market_free(buy->market);
     state_free(buy->today);

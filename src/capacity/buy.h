@@ -51,6 +51,7 @@ typedef struct {
     Dues dues;
     LeadTimes lead_times;
     const Variety *variety; /* or NULL */
+    bool skips_dates;       /* even with growth by the month */
 } BuyExtras;
 
 struct fp_buy {
@@ -73,7 +74,6 @@ struct fp_buy {
     double midnight;   /* of today */
     int32_t lead_days; /* the shortest of any offer */
     GArray *orders;
-    GArray *needed_on; /* by node: 1 + the day of its order, or 0 */
     int32_t *runs_out; /* by class: the day, with no purchase, or -1 */
 };
 
@@ -82,10 +82,21 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(fp_buy, fp_buy_free)
 bool buy_run(fp_buy **buy, const Fleet *fleet, const fp_buy_options *options, BuyExtras extras,
              fp_error *error);
 
+/* The most that counts as meeting a bound, given the solvers' tolerances. */
+static inline double bound_with_slack(double bound)
+{
+    return bound * (1 + 1e-5) + 1e-6;
+}
+
 void purchase_clear(Purchase *purchase);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Purchase, purchase_clear)
+
 bool purchase_is_better(const Purchase *a, const Purchase *b);
 
-/* Finds the best purchase, with its orders and its bound, in a buy that has none. */
+/* Swaps them if the other is better. `best` may be empty. */
+void purchase_keep_better(Purchase *best, Purchase *other);
+
+/* Finds the best purchase, and its bound, for all the demand at once, in a buy that has none. */
 bool buy_search(fp_buy *buy, fp_error *error);
 
 /* The same, where some wares come only in bundles. */
@@ -99,12 +110,8 @@ bool buy_consider(fp_buy *buy, Shop *shop, fp_error *error);
  */
 bool buy_bound(fp_buy *buy, double *counts, fp_error *error);
 
-/* Month by month. */
+/* Splits that purchase into orders over time. */
 bool buy_over_time(fp_buy *buy, fp_error *error);
-void buy_find_run_out(fp_buy *buy);
-
-/* Makes the orders add up to the best purchase, in whole bundles. */
-void buy_settle_orders(fp_buy *buy);
 
 /* In order of time. With no growth by the month, all are for today. */
 GArray *buy_deliveries(const fp_buy *buy);

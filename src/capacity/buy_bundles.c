@@ -4,41 +4,17 @@
  * already, so to the search its nodes are free. */
 #include "capacity/buy.h"
 
-/* What one search found. */
-typedef struct {
-    Purchase purchase;
-    GArray *orders, *needed_on;
-} Finding;
-
-static void finding_clear(Finding *finding)
-{
-    purchase_clear(&finding->purchase);
-    g_clear_pointer(&finding->orders, g_array_unref);
-    g_clear_pointer(&finding->needed_on, g_array_unref);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Finding, finding_clear)
-
-static void swap_findings(fp_buy *buy, Finding *finding)
-{
-    Finding own = {buy->best, buy->orders, buy->needed_on};
-    buy->best = finding->purchase;
-    buy->orders = finding->orders;
-    buy->needed_on = finding->needed_on;
-    *finding = own;
-}
-
 /* Searches on other terms than the market's, and keeps the result if it beats `best`. */
-static bool search_on(fp_buy *buy, GArray *terms, Finding *best, fp_error *error)
+static bool search_on(fp_buy *buy, GArray *terms, Purchase *best, fp_error *error)
 {
     GArray *listed = buy->market->wares;
     buy->market->wares = terms;
     buy->bound = 0;
     bool ok = buy_search(buy, error);
     buy->market->wares = listed;
-    if (ok && purchase_is_better(&buy->best, &best->purchase))
-        swap_findings(buy, best);
-    g_auto(Finding) worse = {0};
-    swap_findings(buy, &worse);
+    if (ok)
+        purchase_keep_better(best, &buy->best);
+    purchase_clear(&buy->best);
     return ok;
 }
 
@@ -65,13 +41,14 @@ static void take_bundles(Family family, int64_t bundles, GArray *terms)
 }
 
 /* Leaves the family's terms as those of the best. */
-static bool settle_family(fp_buy *buy, Family family, GArray *terms, Finding *best, fp_error *error)
+static bool settle_family(fp_buy *buy, Family family, GArray *terms, Purchase *best,
+                          fp_error *error)
 {
     g_autofree int64_t *taken = family.taken = NEW_ARRAY(int64_t, family.count);
     int64_t total = 0, most = market_ware(buy->market, family.first)->most;
     bool is_whole = true;
     for (Id i = 0; i < family.count; i++) {
-        total += taken[i] = shop_bought(best->purchase.shop, family.first + i);
+        total += taken[i] = shop_bought(best->shop, family.first + i);
         is_whole &= taken[i] % family.size == 0;
     }
     if (!is_whole) {
@@ -80,8 +57,10 @@ static bool settle_family(fp_buy *buy, Family family, GArray *terms, Finding *be
         for (Id i = 0; i < family.count; i++)
             by_offer += whole_multiples(taken[i], family.size);
         int64_t tries[] = {0, total, total + family.size - 1, MIN(by_offer, most)};
-        finding_clear(best);
-        for (size_t i = 0; i < G_N_ELEMENTS(tries); i++) {
+        purchase_clear(best);
+        /* Whoever offers a variety weighs it against a purchase without it. */
+        for (size_t i = market_offer(buy->market, family.first)->is_variety;
+             i < G_N_ELEMENTS(tries); i++) {
             if (i && tries[i] / family.size == tries[i - 1] / family.size)
                 continue;
             take_bundles(family, tries[i] / family.size, terms);
@@ -90,25 +69,7 @@ static bool settle_family(fp_buy *buy, Family family, GArray *terms, Finding *be
         }
     }
     for (Id o = family.first; o < family.first + family.count; o++)
-        g_array_index(terms, Ware, o) = (Ware){0, o, shop_billed(best->purchase.shop, o), 1};
-    return true;
-}
-
-/* The nodes that come with those that are used. */
-static bool buy_the_rest(fp_buy *buy, fp_error *error)
-{
-    Shop *shop = g_steal_pointer(&buy->best.shop);
-    g_autofree int64_t *rest = NEW_ARRAY(int64_t, market_size(buy->market));
-    g_clear_pointer(&buy->best.plan, plan_free);
-    for (Id o = 0; o < market_size(buy->market); o++) {
-        shop->allowance[o] = market_ware(buy->market, o)->most;
-        rest[o] = shop_billed(shop, o) - shop_bought(shop, o);
-    }
-    shop_buy_all(shop, rest);
-    if (!buy_consider(buy, shop, error))
-        return false;
-    if (buy->orders)
-        buy_settle_orders(buy);
+        g_array_index(terms, Ware, o) = (Ware){0, o, shop_billed(best->shop, o), 1};
     return true;
 }
 
@@ -127,15 +88,16 @@ bool buy_search_in_bundles(fp_buy *buy, fp_error *error)
     if (!families->len)
         return buy_search(buy, error);
 
-    g_auto(Finding) best = {0};
+    g_auto(Purchase) best = {0};
     if (!search_on(buy, terms, &best, error))
         return false;
-    double bound = best.purchase.plan->stuck->len ? 0 : buy->bound;
+    double bound = best.plan->stuck->len ? 0 : buy->bound;
     for (guint f = 0; f < families->len; f++)
         if (!settle_family(buy, g_array_index(families, Family, f), terms, &best, error))
             return false;
-    swap_findings(buy, &best);
-    if (!buy_the_rest(buy, error))
+    g_clear_pointer(&best.plan, plan_free);
+    shop_fill_bundles(best.shop);
+    if (!buy_consider(buy, g_steal_pointer(&best.shop), error))
         return false;
     buy->bound = buy->best.plan->stuck->len || buy->best.exposed ? 0 : bound;
     g_autofree double *counts = NEW_ARRAY(double, market_size(buy->market));

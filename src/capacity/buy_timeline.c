@@ -1,4 +1,5 @@
-/* Growth by the month: when each class runs out, and what to order by when. */
+/* Growth by the month: when each class runs out, and what to order by when. The purchase for the
+ * whole horizon is found first. Demand then arrives day by day, and takes nodes from it. */
 #include "capacity/buy.h"
 
 #include "capacity/place.h"
@@ -7,20 +8,23 @@ enum {
     ORDER_DAYS = 30 /* of growth that one order covers */
 };
 
+typedef struct {
+    fp_buy *buy;
+    Shop *shop;       /* which may buy only what the purchase has */
+    int64_t work;     /* for one order */
+    int64_t *quota;   /* by class: copies still to come that the purchase has room for */
+    int64_t *ordered; /* by offer */
+    guint next;       /* in the scenario's demand */
+    bool is_stuck;    /* packed in order of arrival, the demand did not fit the purchase */
+} Timeline;
+
 static int32_t day_of(const fp_buy *buy, guint arrival)
 {
     return g_array_index(buy->scenario->days, int32_t, arrival);
 }
 
-/* Appends the demand from `*next` up to and including a day. */
-static void take_until(const fp_buy *buy, int32_t day, guint *next, GArray *homeless)
-{
-    for (; *next < buy->scenario->demand->len && day_of(buy, *next) <= day; ++*next)
-        APPEND(homeless, g_array_index(buy->scenario->demand, Id, *next));
-}
-
 /* All classes grow together, and nothing is bought or moved: this is when a refusal would come. */
-void buy_find_run_out(fp_buy *buy)
+static void find_run_out(fp_buy *buy)
 {
     const Fleet *fleet = buy->today->fleet;
     g_autoptr(Mover) mover = mover_with(buy->today, NULL, (Means){0, buy->means.seed, 0});
@@ -35,51 +39,72 @@ void buy_find_run_out(fp_buy *buy)
     }
 }
 
-static bool order_for(fp_buy *buy, Shop *shop, GArray *homeless, int32_t day, int64_t work,
-                      fp_error *error)
+/* Appends the demand that comes up to and including a day. */
+static void take_until(Timeline *line, int32_t day, GArray *homeless)
 {
-    g_autoptr(GArray) frozen = ARRAY_OF(bool);
-    g_autofree int64_t *before = g_new0(int64_t, market_size(buy->market));
-    for (Id n = 0; n < shop->fleet->node_count; n++)
-        APPEND(frozen, (bool){shop_offer_of(shop, n) != NO_ID});
-    for (Id o = 0; o < market_size(buy->market); o++)
-        before[o] = shop_bought(shop, o);
-
-    shop_satisfy(shop, homeless, work);
-    if (buy->survival.key && !survive_by_buying(shop, &buy->survival, error))
-        return false;
-    shop_economise(shop, 0, work / 4, frozen, buy->survival.key ? survives : NULL, &buy->survival);
-    for (Id o = 0; o < market_size(buy->market); o++)
-        if (shop_bought(shop, o) > before[o])
-            APPEND(buy->orders, (Order){day, o, shop_bought(shop, o) - before[o]});
-    g_array_set_size(buy->needed_on, (guint)shop->fleet->node_count);
-    for (Id n = 0; n < shop->fleet->node_count; n++)
-        if (shop_offer_of(shop, n) != NO_ID && !g_array_index(buy->needed_on, int32_t, n))
-            g_array_index(buy->needed_on, int32_t, n) = 1 + day;
-    return true;
+    const GArray *demand = line->buy->scenario->demand;
+    for (; line->next < demand->len && day_of(line->buy, line->next) <= day; line->next++) {
+        Id w = g_array_index(demand, Id, line->next);
+        if (line->quota[line->shop->fleet->workloads[w].class]-- > 0)
+            APPEND(homeless, w);
+    }
 }
 
-/* A bundle is needed with its first node. Putting the final plan in order can take a node or two
- * more, which join the last order. */
-void buy_settle_orders(fp_buy *buy)
+/* The day of the first workload that the purchase puts on a node, or INT32_MAX. */
+static int32_t first_use(const fp_buy *buy, Id node)
 {
-    g_autoptr(GArray) orders = buy->orders;
-    g_autofree int64_t *needed = NEW_ARRAY(int64_t, market_size(buy->market)),
-                       *ordered = NEW_ARRAY(int64_t, market_size(buy->market));
-    int32_t last_day = 0;
-    buy->orders = ARRAY_OF(Order);
-    FOR_EACH (order, VIEW(Orders, orders)) {
-        Id o = order->offer;
-        int64_t total =
-            whole_multiples(needed[o] += order->count, market_ware(buy->market, o)->multiple);
-        if (total > ordered[o])
-            APPEND(buy->orders, (Order){order->day, o, total - ordered[o]});
-        ordered[o] = total;
-        last_day = order->day;
+    const State *end = buy->best.plan->end;
+    Ids demand = VIEW(Ids, buy->scenario->demand);
+    int32_t first = INT32_MAX;
+    FOR_EACH_ON_NODE (w, end, node) {
+        if (end->fleet->classes[end->fleet->workloads[w].class].role != ROLE_DEMAND)
+            continue;
+        int32_t day =
+            demand.count && w >= first_of(demand) ? day_of(buy, (guint)(w - first_of(demand))) : 0;
+        first = MIN(first, day);
     }
-    for (Id o = 0; o < market_size(buy->market); o++)
-        if (shop_bought(buy->best.shop, o) > ordered[o])
-            APPEND(buy->orders, (Order){last_day, o, shop_bought(buy->best.shop, o) - ordered[o]});
+    return first;
+}
+
+/* In the purchase's own packing. To survive a loss, it counts on every node that work may use. */
+static int64_t in_use_by(const fp_buy *buy, Id offer, int32_t day)
+{
+    const State *end = buy->best.plan->end;
+    int64_t count = 0;
+    FOR_EACH (n, ids_of(buy->best.shop->spares_of, offer)) {
+        bool is_set_apart = !buy->survival.key;
+        FOR_EACH_ON_NODE (w, end, *n)
+            is_set_apart |= end->fleet->classes[end->fleet->workloads[w].class].stays_down;
+        count += shop_offer_of(buy->best.shop, *n) != NO_ID &&
+                 (!is_set_apart || first_use(buy, *n) <= day);
+    }
+    return count;
+}
+
+/* Up to so many nodes in all. A bundle is needed with its first. */
+static void order_up_to(Timeline *line, int32_t day, Id offer, int64_t nodes)
+{
+    int64_t total = whole_multiples(nodes, market_ware(line->buy->market, offer)->multiple);
+    if (total > line->ordered[offer])
+        APPEND(line->buy->orders, (Order){day, offer, total - line->ordered[offer]});
+    line->ordered[offer] = MAX(line->ordered[offer], total);
+}
+
+static bool buy_for(Timeline *line, GArray *homeless, fp_error *error)
+{
+    Shop *shop = line->shop;
+    Survival *survival = &line->buy->survival;
+    g_autoptr(GArray) frozen = ARRAY_OF(bool);
+    for (Id n = 0; n < shop->fleet->node_count; n++)
+        APPEND(frozen, (bool){shop_offer_of(shop, n) != NO_ID});
+    shop_satisfy(shop, homeless, line->work);
+    if (survival->key && !survive_by_buying(shop, survival, error))
+        return false;
+    line->is_stuck =
+        homeless->len || (survival->key && survival->beyond_help && !line->buy->best.exposed);
+    if (!line->is_stuck)
+        shop_economise(shop, 0, line->work / 8, frozen, survival->key ? survives : NULL, survival);
+    return true;
 }
 
 static int32_t last_day_of_order(const fp_buy *buy, int32_t first)
@@ -91,46 +116,70 @@ static int32_t last_day_of_order(const fp_buy *buy, int32_t first)
     return last;
 }
 
-bool buy_over_time(fp_buy *buy, fp_error *error)
+/* Once that is stuck, each order brings what the purchase's own packing has in use by its end. */
+static bool place_orders(Timeline *line, fp_error *error)
 {
-    g_autoptr(Shop) shop = shop_new(buy->market, buy->today, buy->means, error);
-    if (!shop)
-        return false;
-    buy->orders = ARRAY_OF(Order);
-    buy->needed_on = ARRAY_OF(int32_t);
-    int32_t horizon = buy->scenario->horizon_days;
-    int64_t work = buy->work / (1 + horizon / ORDER_DAYS);
-    guint next = 0;
-    for (int32_t day = 0; day <= horizon; day++) {
+    fp_buy *buy = line->buy;
+    for (int32_t day = 0; day <= buy->scenario->horizon_days; day++) {
         g_autoptr(GArray) homeless = ARRAY_OF(Id);
-        take_until(buy, day, &next, homeless);
-        shop->mover->work = work / 8;
-        place_all(shop->mover, homeless);
+        take_until(line, day, homeless);
+        line->shop->mover->work = line->work / 8;
+        if (!line->is_stuck)
+            place_all(line->shop->mover, homeless);
         /* To survive a loss, nodes are needed before anything is refused, so orders are regular. */
         if (!homeless->len && !buy->survival.key)
             continue;
         int32_t first = day;
         day = last_day_of_order(buy, first);
-        take_until(buy, day, &next, homeless);
-        if (!order_for(buy, shop, homeless, first, work, error))
+        take_until(line, day, homeless);
+        if (!line->is_stuck && !buy_for(line, homeless, error))
             return false;
+        for (Id o = 0; o < market_size(buy->market); o++)
+            order_up_to(line, first, o,
+                        line->is_stuck ? in_use_by(buy, o, day) : shop_bought(line->shop, o));
     }
-    if (!buy_consider(buy, g_steal_pointer(&shop), error))
-        return false;
-    buy_settle_orders(buy);
     return true;
 }
 
-static int32_t needed_on(const fp_buy *buy, Id node)
+bool buy_over_time(fp_buy *buy, fp_error *error)
 {
-    bool is_known = buy->needed_on && (guint)node < buy->needed_on->len &&
-                    g_array_index(buy->needed_on, int32_t, node);
-    return is_known ? g_array_index(buy->needed_on, int32_t, node) : INT32_MAX;
+    const Fleet *fleet = buy->today->fleet;
+    g_autoptr(Shop) shop = shop_new(buy->market, buy->today, buy->means, error);
+    if (!shop)
+        return false;
+    g_autofree int64_t *quota = NEW_ARRAY(int64_t, fleet->class_count),
+                       *ordered = NEW_ARRAY(int64_t, market_size(buy->market));
+    Timeline line = {buy, shop, buy->work / (1 + buy->scenario->horizon_days / ORDER_DAYS), quota,
+                     ordered};
+    FOR_EACH (w, VIEW(Ids, buy->scenario->demand))
+        quota[fleet->workloads[*w].class] += buy->best.plan->end->seats[*w].node != NO_ID;
+    for (Id o = 0; o < market_size(buy->market); o++)
+        shop->cap[o] = shop_bought(buy->best.shop, o);
+    find_run_out(buy);
+    buy->orders = ARRAY_OF(Order);
+    int64_t work_of_test = buy->survival.work;
+    buy->survival.work = MIN(line.work / 2, work_of_test);
+    if (!place_orders(&line, error))
+        return false;
+    buy->survival.work = work_of_test;
+
+    /* It may have done with less. If not, what it did without joins the last order. */
+    if (!line.is_stuck && !buy->best.plan->stuck->len &&
+        shop_cost(shop) < shop_cost(buy->best.shop)) {
+        shop_fill_bundles(shop);
+        if (!buy_consider(buy, g_steal_pointer(&shop), error))
+            return false;
+    }
+    int32_t last =
+        buy->orders->len ? g_array_index(buy->orders, Order, buy->orders->len - 1).day : 0;
+    for (Id o = 0; o < market_size(buy->market); o++)
+        order_up_to(&line, last, o, shop_bought(buy->best.shop, o));
+    return true;
 }
 
-static int compare_by_need(gconstpointer a, gconstpointer b, gpointer buy)
+static int compare_by_first_use(gconstpointer a, gconstpointer b, gpointer buy)
 {
-    return ORDER(needed_on(buy, *(const Id *)a), needed_on(buy, *(const Id *)b));
+    return ORDER(first_use(buy, *(const Id *)a), first_use(buy, *(const Id *)b));
 }
 
 static void delivery_clear(gpointer delivery)
@@ -148,7 +197,7 @@ GArray *buy_deliveries(const fp_buy *buy)
         FOR_EACH (n, ids_of(shop->spares_of, *o))
             if (shop_offer_of(shop, *n) != NO_ID)
                 APPEND(ids_for(undelivered, *o), *n);
-        g_array_sort_with_data(ids_for(undelivered, *o), compare_by_need, (gpointer)buy);
+        g_array_sort_with_data(ids_for(undelivered, *o), compare_by_first_use, (gpointer)buy);
         if (!buy->orders)
             APPEND(orders, (Order){0, *o, shop_bought(shop, *o)});
     }

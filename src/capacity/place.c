@@ -2,6 +2,7 @@
 
 #include "capacity/count.h"
 #include "capacity/eject.h"
+#include "capacity/hopeless.h"
 #include "fleet/gang.h"
 
 enum {
@@ -275,7 +276,7 @@ static bool place_on_cheapest(Mover *mover, Id w, GArray *candidates, guint *fir
 
 static void make_room_for_run(Mover *mover, Ids run, int depth)
 {
-    if (mover->work <= 0)
+    if (mover->work <= 0 || (depth && is_hopeless(mover, first_of(run))))
         return;
     g_autoptr(GArray) candidates = list_candidates(mover, first_of(run));
     int64_t work_each = mover->work / (int64_t)run.count;

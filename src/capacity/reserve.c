@@ -1,6 +1,10 @@
 #include "capacity/reserve.h"
 
-#include "base/text.h"
+#include <string.h>
+
+enum {
+    LONGEST_NAME = 24 /* to which a squad's further types are added */
+};
 
 static bool is_covered(const Class *class)
 {
@@ -83,49 +87,71 @@ static void squad_clear(gpointer squad)
 typedef struct {
     const char *type;
     Eligibility eligibility;
-} SquadKey;
+} NodeKey;
 
+/* The nodes in service, under their numbers in `keys`. */
+static GHashTable *nodes_by_key(const State *state, Pool *keys, Pool *pool)
+{
+    const Fleet *fleet = state->fleet;
+    GHashTable *nodes_of = ids_table_new();
+    g_autofree const NodeAffinities **of_group =
+        NEW_ARRAY(const NodeAffinities *, fleet->group_count);
+    for (Id n = 0; n < fleet->node_count; n++) {
+        const NodeAffinities **rules = &of_group[fleet->group_of[n]];
+        if (state->status[n] != NODE_OPEN || !is_in_service(state, n))
+            continue;
+        if (!*rules) {
+            NodeAffinities met = rules_met_by(fleet, n, pool);
+            *rules = POOL_VALUE(pool, met);
+        }
+        Taints taints = fleet->nodes[n].taints;
+        taints.items = pool_intern(pool, taints.items, taints.count * sizeof(Taint));
+        NodeKey key = {pool_text(pool, fleet->nodes[n].type), {**rules, taints}};
+        APPEND(ids_for(nodes_of, pool_number(keys, &key, sizeof key)), n);
+    }
+    return nodes_of;
+}
+
+static void name_squads(GArray *squads, Pool *pool)
+{
+    g_autoptr(GHashTable) namesakes = ids_table_new();
+    for (Id s = 0; s < (Id)squads->len; s++) {
+        Squad *squad = &g_array_index(squads, Squad, s);
+        guint number = APPEND(ids_under(namesakes, squad->type), s)->len;
+        if (number > 1)
+            squad->type = pool_printf(pool, "%s#%u", squad->type, number);
+        squad->stand_in.name =
+            squads->len > 1 ? pool_printf(pool, "reserve/%s", squad->type) : "reserve";
+        g_array_sort(squad->days, compare_ids);
+    }
+}
+
+/* Types that differ only in name are one squad. */
 GArray *reserve_squads(const fp_buy *buy, Pool *pool)
 {
     const State *end = buy->best.plan->end;
-    const Fleet *fleet = end->fleet;
     g_autoptr(Pool) keys = pool_new();
-    g_autoptr(GHashTable) nodes_of = ids_table_new();
-    g_autofree const Eligibility **of_group = NEW_ARRAY(const Eligibility *, fleet->group_count);
-    for (Id n = 0; n < fleet->node_count; n++) {
-        const Eligibility **rules = &of_group[fleet->group_of[n]];
-        if (end->status[n] != NODE_OPEN || !is_in_service(end, n))
-            continue;
-        if (!*rules)
-            *rules =
-                pool_intern(pool, &(Eligibility){rules_met_by(fleet, n, pool)}, sizeof **rules);
-        Taints taints = fleet->nodes[n].taints;
-        SquadKey key = {
-            pool_text(pool, fleet->nodes[n].type),
-            {(*rules)->affinities,
-             {pool_intern(pool, taints.items, taints.count * sizeof(Taint)), taints.count}}};
-        APPEND(ids_for(nodes_of, pool_number(keys, &key, sizeof key)), n);
-    }
-
+    g_autoptr(Pool) specs = pool_new();
+    g_autoptr(GHashTable) nodes_of = nodes_by_key(end, keys, pool);
+    g_autofree int32_t *days = days_by_node(buy);
     GArray *squads = ARRAY_OF(Squad);
     g_array_set_clear_func(squads, squad_clear);
-    g_autofree int32_t *days = days_by_node(buy);
-    g_autoptr(GHashTable) of_type = ids_table_new();
-    for (Id s = 0; s < pool_count(keys); s++) {
-        const SquadKey *key = pool_at(keys, s);
-        Spec spec = {whole_node(end, ids_of(nodes_of, s), pool), key->eligibility};
-        guint number = APPEND(ids_under(of_type, key->type), s)->len;
-        const char *type = number > 1 ? pool_printf(pool, "%s#%u", key->type, number) : key->type;
-        Squad squad = {type,
-                       {.name = pool_printf(pool, "reserve/%s", type),
-                        .spec = POOL_VALUE(pool, spec),
-                        .preempts = true,
-                        .move_cost = 1},
-                       ARRAY_OF(int32_t)};
-        FOR_EACH (n, ids_of(nodes_of, s))
-            APPEND(squad.days, days[*n]);
-        g_array_sort(squad.days, compare_ids);
-        APPEND(squads, squad);
+    for (Id k = 0; k < pool_count(keys); k++) {
+        const NodeKey *key = pool_at(keys, k);
+        Spec spec = {whole_node(end, ids_of(nodes_of, k), pool), key->eligibility};
+        Id s = pool_number(specs, &spec, sizeof spec);
+        if (s == (Id)squads->len)
+            APPEND(squads,
+                   (Squad){key->type,
+                           {.spec = POOL_VALUE(pool, spec), .preempts = true, .move_cost = 1},
+                           ARRAY_OF(int32_t)});
+        Squad *squad = &g_array_index(squads, Squad, s);
+        if (squad->days->len && squad->type != key->type && !g_str_has_suffix(squad->type, "+.."))
+            squad->type = pool_printf(pool, "%s+%s", squad->type,
+                                      strlen(squad->type) < LONGEST_NAME ? key->type : "..");
+        FOR_EACH (n, ids_of(nodes_of, k))
+            APPEND(squad->days, days[*n]);
     }
+    name_squads(squads, pool);
     return squads;
 }

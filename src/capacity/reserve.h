@@ -3,7 +3,7 @@
 
 #include "capacity/buy.h"
 
-/* Nodes of one type that take the same classes, and the demand that stands in for one of them. */
+/* Nodes of one size that take the same classes, and the demand that stands in for one of them. */
 typedef struct {
     const char *type;
     Class stand_in;

@@ -54,6 +54,7 @@ Shop *shop_new(const Market *market, const State *origin, Means means, fp_error 
                    origin,
                    means,
                    g_new(int64_t, market_size(market)),
+                   g_new(int64_t, market_size(market)),
                    g_new0(bool, market_size(market)),
                    pool_new(),
                    ARRAY_OF(Spare),
@@ -63,6 +64,7 @@ Shop *shop_new(const Market *market, const State *origin, Means means, fp_error 
                    g_new0(size_t, market_size(market))};
     for (Id o = 0; o < market_size(market); o++) {
         shop->allowance[o] = market_ware(market, o)->most;
+        shop->cap[o] = MOST_NODES;
         for (int i = 0; i < FIRST_STOCK; i++)
             add_spare(shop, o);
     }
@@ -82,6 +84,7 @@ void shop_free(Shop *shop)
     g_hash_table_unref(shop->spares_of);
     pool_free(shop->pool);
     g_free(shop->allowance);
+    g_free(shop->cap);
     g_free(shop->barred);
     g_free(shop->last_found);
     g_free(shop);
@@ -101,7 +104,7 @@ int64_t shop_bought(const Shop *shop, Id offer)
     return count;
 }
 
-int64_t shop_available(const Shop *shop, Id offer)
+static int64_t left_of_family(const Shop *shop, Id offer)
 {
     Id family = market_ware(shop->market, offer)->family;
     int64_t left = shop->allowance[offer];
@@ -109,7 +112,27 @@ int64_t shop_available(const Shop *shop, Id offer)
                         market_ware(shop->market, o)->family == family;
          o++)
         left -= shop_bought(shop, o);
-    return shop->barred[offer] ? 0 : MAX(left, 0);
+    return MAX(left, 0);
+}
+
+static int64_t left_of_cap(const Shop *shop, Id offer)
+{
+    int64_t cap = shop->cap[offer];
+    return cap < MOST_NODES ? MAX(cap - shop_bought(shop, offer), 0) : cap;
+}
+
+int64_t shop_available(const Shop *shop, Id offer)
+{
+    int64_t of_family = left_of_family(shop, offer), own = left_of_cap(shop, offer);
+    return shop->barred[offer] ? 0 : MIN(of_family, own);
+}
+
+void shop_hand_on_limits(const Shop *shop, Shop *second)
+{
+    for (Id o = 0; o < market_size(shop->market); o++) {
+        second->allowance[o] = left_of_family(shop, o);
+        second->cap[o] = left_of_cap(shop, o);
+    }
 }
 
 /* It looks on from where it last found one, so that buying many nodes takes linear time. */
@@ -164,6 +187,17 @@ void shop_buy_all(Shop *shop, const int64_t *counts)
     for (Id o = 0; o < market_size(shop->market); o++)
         for (int64_t i = 0; i < counts[o] && shop_buy(shop, o) != NO_ID; i++)
             continue;
+}
+
+void shop_fill_bundles(Shop *shop)
+{
+    g_autofree int64_t *rest = NEW_ARRAY(int64_t, market_size(shop->market));
+    for (Id o = 0; o < market_size(shop->market); o++) {
+        shop->allowance[o] = market_ware(shop->market, o)->most;
+        shop->cap[o] = MOST_NODES;
+        rest[o] = shop_billed(shop, o) - shop_bought(shop, o);
+    }
+    shop_buy_all(shop, rest);
 }
 
 void shop_return(Shop *shop, Id node)

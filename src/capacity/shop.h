@@ -16,6 +16,7 @@ typedef struct {
     const State *origin;
     Means means;
     int64_t *allowance; /* by offer: the most of its family that this shop may buy */
+    int64_t *cap;       /* by offer: the most of itself */
     bool *barred;       /* by offer */
 
     Pool *pool;
@@ -38,11 +39,17 @@ void shop_stock(Shop *shop, const int64_t *wanted);
 /* How many more of an offer may be bought. */
 int64_t shop_available(const Shop *shop, Id offer);
 
+/* Lets a second shop buy only what this one still may. */
+void shop_hand_on_limits(const Shop *shop, Shop *second);
+
 /* Buys a spare, which starts its daemons. NO_ID if there is none to be had. */
 Id shop_buy(Shop *shop, Id offer);
 
 /* Stocks and buys so many of each offer. */
 void shop_buy_all(Shop *shop, const int64_t *counts);
+
+/* Buys what is left of the bundles that it has begun. */
+void shop_fill_bundles(Shop *shop);
 
 /* Takes back a bought node that holds only its daemons. */
 void shop_return(Shop *shop, Id node);

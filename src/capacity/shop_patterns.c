@@ -166,7 +166,9 @@ static double solve(Shop *shop, Lots lots, int64_t work, Pool *pool, GArray *bin
                              g_array_index(resources, Id, d));
     }
     for (Id o = 0; o < (Id)offers; o++) {
-        g_array_index(wares, Ware, o).most = shop_available(shop, o);
+        Ware *ware = &g_array_index(wares, Ware, o);
+        ware->most = shop_available(shop, o);
+        ware->family = shop->cap[o] < MOST_NODES ? o : ware->family;
         measure_offer(shop, o, lots, VIEW(Ids, resources), &packing);
     }
     /* No price covers what no offer takes. */

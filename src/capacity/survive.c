@@ -53,8 +53,8 @@ bool aftermath_of(const Shop *shop, const Survival *survival, const Domains *dom
     after->homeless = g_array_ref(loss.displaced);
     if (!(after->shop = shop_new(shop->market, after->state, shop->means, error)))
         return false;
+    shop_hand_on_limits(shop, after->shop);
     for (Id o = 0; o < market_size(shop->market); o++) {
-        after->shop->allowance[o] = shop_available(shop, o);
         after->shop->barred[o] =
             text_equal(pool_at(domains->names, domain),
                        labels_find(market_offer(shop->market, o)->node.labels, survival->key));

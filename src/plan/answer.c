@@ -1,5 +1,6 @@
 #include "plan/answer.h"
 
+#include "base/text.h"
 #include "faults/faults.h"
 #include "fleet/derive.h"
 
@@ -74,14 +75,25 @@ static Reserves add_reserve(const Needs *needs, const fp_buy *without, GArray *c
     return POOL_LIST(Reserves, pool, reserves);
 }
 
+static const char *describe_question(const Answer *answer, BuyExtras extras)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "%a %a", bias_of(answer->needs.bias, ASSUMED_GROWTH),
+                    extras.variety ? extras.variety->price : 0);
+    FOR_EACH (due, extras.dues)
+        g_string_append_printf(text, " %d:%" G_GINT64_FORMAT, due->class, due->count);
+    return pool_text(answer->pool, text->str);
+}
+
 bool answer_solve(Answer *answer, unsigned couplings, fp_error *error)
 {
     const Needs *needs = &answer->needs;
     Solution *solution = &answer->solutions[couplings];
-    unsigned unreserved = couplings & ~(unsigned)WITH_RESERVE;
+    /* The nodes that carry work are counted before any is bought to stand by. */
+    unsigned unreserved = couplings & (WITH_JOBS | WITH_SPARES);
     if (solution->buy)
         return true;
-    if (unreserved != couplings && !answer_solve(answer, unreserved, error))
+    if ((couplings & WITH_RESERVE) && !answer_solve(answer, unreserved, error))
         return false;
 
     g_autoptr(GArray) classes = g_array_append_vals(ARRAY_OF(Class), needs->fleet->classes,
@@ -91,7 +103,7 @@ bool answer_solve(Answer *answer, unsigned couplings, fp_error *error)
     variety.label.key = pool_text(answer->pool, variety.label.key);
     variety.label.value = pool_text(answer->pool, variety.label.value);
     add_jobs(needs, couplings, classes, dues);
-    if (couplings & WITH_PODS)
+    if (variety.name)
         keep_off_pods(&needs->pod, classes, answer->pool);
     if (couplings & WITH_RESERVE)
         solution->reserves =
@@ -102,7 +114,14 @@ bool answer_solve(Answer *answer, unsigned couplings, fp_error *error)
     scenario.lose = couplings & WITH_SURVIVAL ? scenario.lose : NULL;
     options.scenario = &scenario;
     BuyExtras extras = {VIEW(Dues, dues), needs->lead_times,
-                        couplings & WITH_PODS ? &variety : NULL};
+                        couplings & WITH_PODS ? &variety : NULL, answer->skips_dates};
+    solution->asked = describe_question(answer, extras);
+    const Solution *known = answer->unbiased ? &answer->unbiased->solutions[couplings] : NULL;
+    if (known && text_equal(known->asked, solution->asked)) {
+        *solution = *known;
+        solution->is_borrowed = true;
+        return true;
+    }
     solution->fleet =
         fleet_derive(needs->fleet, VIEW(Classes, classes), (Nodes){0}, (Workloads){0}, error);
     return (solution->fleet && buy_run(&solution->buy, solution->fleet, &options, extras, error)) ||
@@ -119,7 +138,7 @@ int64_t solution_pods(const Solution *solution)
     return pods;
 }
 
-/* Pods must win against the whole plan without them, whose reserve is another. */
+/* Pods must win against the plan without them. */
 static bool choose(Answer *answer, fp_error *error)
 {
     unsigned all = couplings_of(&answer->needs), plain = all & ~(unsigned)WITH_PODS;
@@ -153,8 +172,8 @@ bool answer_decide(Answer *answer, fp_error *error)
     const fp_buy *widest = answer->solutions[couplings_of(&answer->needs)].buy;
     figures->nodes = bought->nodes;
     figures->cost = bought->cost;
-    figures->cost_at_least =
-        fmin(bought->cost_at_least, widest ? widest->figures.cost_at_least : INFINITY);
+    double least = widest ? widest->figures.cost_at_least : bought->cost_at_least;
+    figures->cost_at_least = bought->cost <= bound_with_slack(least) ? bought->cost : least;
     figures->pods = solution_pods(answer->chosen);
     figures->misses_goal |= bought->waiting > 0;
     FOR_EACH (reserve, answer->chosen->reserves)
@@ -167,6 +186,8 @@ void answer_clear(Answer *answer)
 {
     g_clear_pointer(&answer->deliveries, g_array_unref);
     for (unsigned i = 0; i < COUPLING_MASKS; i++) {
+        if (answer->solutions[i].is_borrowed)
+            continue;
         g_clear_pointer(&answer->solutions[i].buy, fp_buy_free);
         g_clear_pointer(&answer->solutions[i].fleet, fp_fleet_free);
     }

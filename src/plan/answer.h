@@ -24,10 +24,14 @@ typedef struct {
     Fleet *fleet; /* the study's, with the reserve's classes behind its own */
     fp_buy *buy;
     Reserves reserves;
+    const char *asked; /* all that a bias may change of what it was bought for */
+    bool is_borrowed;
 } Solution;
 
-typedef struct {
+typedef struct Answer {
     Needs needs;
+    bool skips_dates;
+    const struct Answer *unbiased; /* or NULL; its purchases serve where the bias changes nothing */
     Pool *pool;
     Solution solutions[COUPLING_MASKS]; /* those that were asked for */
     const Solution *chosen;             /* NULL if there is no fleet */

@@ -85,60 +85,39 @@ static bool fail_in_digest(const Digest *digest, fp_error *error)
                                    : fail_at(error, "variant %s", digest->study->top.name);
 }
 
-/* So that a fault in any variant shows before the long work starts. */
-static bool find_all_needs(fp_plan *plan, GPtrArray *digests, Needs *needs, fp_error *error)
-{
-    for (guint i = 0; i < digests->len; i++) {
-        const Digest *digest = digests->pdata[i];
-        progress_tell(&plan->advisers.options.progress, "designing", (double)i / digests->len);
-        if (!needs_find(&plan->advisers, digest->study, digest->bias, false, &needs[i], error))
-            return fail_in_digest(digest, error);
-    }
-    return true;
-}
+/* One answer to find. */
+typedef struct {
+    Answer *answer;
+    Digest *digest;
+    unsigned ladder; /* couplings that are also to be added one by one */
+    bool is_kept;
+} Task;
+typedef LIST_OF(Task) Tasks;
 
-/* With each coupling added in turn. */
-static bool solve_own(fp_plan *plan, fp_error *error)
+static bool do_task(const Task *task, fp_error *error)
 {
-    Answer *answer = &plan->answer;
-    if (!answer_decide(answer, error))
-        return false;
-    digest_answer(answer, &g_array_index(plan->variants, Digest, 0));
-    for (unsigned next = 1; answer->chosen && !plan->advisers.options.quick && next < WITH_PODS;
-         next *= 2)
-        if (!answer_solve(answer, couplings_of(&answer->needs) & (next - 1), error))
-            return false;
-    return true;
-}
-
-static bool solve_other(const Needs *needs, Digest *digest, fp_error *error)
-{
-    Answer answer = {*needs};
-    bool ok = answer_decide(&answer, error) || fail_in_digest(digest, error);
+    bool ok = answer_decide(task->answer, error);
+    task->answer->skips_dates = true;
+    for (unsigned next = 1; ok && task->ladder && next <= WITH_PODS; next *= 2)
+        ok = answer_solve(task->answer, task->ladder & (next - 1), error);
     if (ok)
-        digest_answer(&answer, digest);
-    answer_clear(&answer);
-    return ok;
+        digest_answer(task->answer, task->digest);
+    if (task->is_kept)
+        return ok;
+    answer_clear(task->answer);
+    return ok || fail_in_digest(task->digest, error);
 }
 
-static bool solve_all(fp_plan *plan, fp_error *error)
+static bool do_tasks(const fp_plan_options *options, const char *stage, Tasks tasks,
+                     fp_error *error)
 {
-    const fp_plan_options *options = &plan->advisers.options;
-    g_autoptr(GPtrArray) others = g_ptr_array_new();
-    for (guint i = 1; i < plan->variants->len; i++)
-        g_ptr_array_add(others, &g_array_index(plan->variants, Digest, i));
-    for (guint i = 0; i < plan->trials->len; i++)
-        g_ptr_array_add(others, &g_array_index(plan->trials, Digest, i));
-    g_autofree Needs *needs = NEW_ARRAY(Needs, others->len);
-    if (!find_all_needs(plan, others, needs, error))
-        return false;
-
-    guint tasks = others->len + 1, failed = tasks;
-#pragma omp parallel for schedule(dynamic) num_threads(threads_for(options->threads, tasks))
-    for (guint i = 0; i < tasks; i++) {
-        progress_tell(&options->progress, "buying", (double)i / tasks);
+    size_t failed = tasks.count;
+#pragma omp parallel for schedule(dynamic)                                                         \
+    num_threads(threads_for(options->threads, (int64_t)tasks.count))
+    for (size_t i = 0; i < tasks.count; i++) {
+        progress_tell(&options->progress, stage, (double)i / (double)tasks.count);
         fp_error own;
-        if (i ? solve_other(&needs[i - 1], others->pdata[i - 1], &own) : solve_own(plan, &own))
+        if (do_task(&tasks.items[i], &own))
             continue;
 #pragma omp critical
         if (i < failed) {
@@ -146,7 +125,41 @@ static bool solve_all(fp_plan *plan, fp_error *error)
             *error = own;
         }
     }
-    return failed == tasks;
+    return failed == tasks.count;
+}
+
+/* Each digest from `first` on gets an answer like this one, and a task. */
+static bool add_tasks(fp_plan *plan, GArray *digests, guint first, Answer like, Answer *answers,
+                      GArray *tasks, fp_error *error)
+{
+    for (guint i = first; i < digests->len; i++) {
+        Digest *digest = &g_array_index(digests, Digest, i);
+        progress_tell(&plan->advisers.options.progress, "designing", (double)i / digests->len);
+        answers[i] = like;
+        if (!needs_find(&plan->advisers, digest->study, digest->bias, false, &answers[i].needs,
+                        error))
+            return fail_in_digest(digest, error);
+        APPEND(tasks, (Task){&answers[i], digest});
+    }
+    return true;
+}
+
+static bool solve_all(fp_plan *plan, fp_error *error)
+{
+    const fp_plan_options *options = &plan->advisers.options;
+    const Needs *own = &plan->answer.needs;
+    g_autofree Answer *variants = NEW_ARRAY(Answer, plan->variants->len),
+                      *trials = NEW_ARRAY(Answer, plan->trials->len);
+    g_autoptr(GArray) first = ARRAY_OF(Task);
+    g_autoptr(GArray) then = ARRAY_OF(Task);
+    APPEND(first, (Task){&plan->answer, &g_array_index(plan->variants, Digest, 0),
+                         own->fleet && !options->quick ? couplings_of(own) : 0, true});
+    if (!add_tasks(plan, plan->variants, 1, (Answer){0}, variants, first, error) ||
+        !do_tasks(options, "buying", VIEW(Tasks, first), error) ||
+        !add_tasks(plan, plan->trials, 0, (Answer){.skips_dates = true, .unbiased = &plan->answer},
+                   trials, then, error))
+        return false;
+    return do_tasks(options, "trying assumptions", VIEW(Tasks, then), error);
 }
 
 static bool choose_studies(fp_plan *plan, Studies studies, fp_error *error)

@@ -9,8 +9,8 @@ static const struct {
                         [ASSUMED_FAILURE_RATE] = {"failure_rate", "Failure rate"},
                         [ASSUMED_REPAIR_TIME] = {"repair_time", "Repair time"},
                         [ASSUMED_SAVE_TIME] = {"save_time", "Save time"},
-                        [ASSUMED_MEMORY_SAVING] = {"memory_saving", "The pod's memory saving"},
-                        [ASSUMED_CXL_COST] = {"cxl_cost", "CXL hardware's cost"}};
+                        [ASSUMED_MEMORY_SAVING] = {"memory_saving", "Memory saving"},
+                        [ASSUMED_CXL_COST] = {"cxl_cost", "CXL cost"}};
 
 static const char *signed_text(double change, Pool *pool)
 {
@@ -23,32 +23,32 @@ static double swing_of(const Digest *pair, double cost)
 }
 
 /* One that makes a goal fail matters more than any cost. */
-static int compare_pairs(gconstpointer left, gconstpointer right, gpointer figures)
+static int compare_pairs(gconstpointer left, gconstpointer right, gpointer plan)
 {
     const Digest *a = *(const Digest *const *)left, *b = *(const Digest *const *)right;
-    double cost = ((const fp_plan_figures *)figures)->cost;
+    double cost = ((const fp_plan *)plan)->answer.figures.cost;
     int order = ORDER(b[0].figures.misses_goal || b[1].figures.misses_goal,
                       a[0].figures.misses_goal || a[1].figures.misses_goal);
     return order ? order : ORDER(swing_of(b, cost), swing_of(a, cost));
 }
 
-static void add_pair(const fp_plan_figures *own, const Digest *pair, Chart *chart, Block *table)
+static void add_pair(const fp_plan *plan, const Digest *pair, Chart *chart, Block *table)
 {
     Pool *pool = chart->pool;
-    double lower = pair[0].figures.cost - own->cost, higher = pair[1].figures.cost - own->cost;
+    double lower = pair[0].figures.cost - plan->answer.figures.cost,
+           higher = pair[1].figures.cost - plan->answer.figures.cost;
     const char *name = NAMES[pair->bias.assumption].name;
     const char *range = pool_printf(pool, "%+.0f%% to %+.0f%%", 100 * (pair[0].bias.factor - 1),
                                     100 * (pair[1].bias.factor - 1));
-    const char *alarm = own->misses_goal              ? NULL
-                        : pair[1].figures.misses_goal ? "if higher, a goal is missed"
-                        : pair[0].figures.misses_goal ? "if lower, a goal is missed"
-                                                      : NULL;
+    const char *alarm = plan->answer.figures.misses_goal ? NULL
+                        : pair[1].figures.misses_goal    ? "if higher, a goal is missed"
+                        : pair[0].figures.misses_goal    ? "if lower, a goal is missed"
+                                                         : NULL;
     TABLE_ROW(table, cell_text(NAMES[pair->bias.assumption].key), cell_text(name),
               cell_interval((Range){pair[0].bias.factor, pair[1].bias.factor}), cell_text(range),
-              cell_number(pair[0].figures.cost), cell_number(pair[1].figures.cost),
-              cell_text(signed_text(lower, pool)), cell_text(signed_text(higher, pool)),
-              cell_flag(!pair[0].figures.misses_goal), cell_flag(!pair[1].figures.misses_goal),
-              cell_text(alarm));
+              cell_number(lower), cell_number(higher), cell_text(signed_text(lower, pool)),
+              cell_text(signed_text(higher, pool)), cell_flag(!pair[0].figures.misses_goal),
+              cell_flag(!pair[1].figures.misses_goal), cell_text(alarm));
     chart_add_bar(chart, (ChartBar){pool_printf(pool, "%s, %s", name, range),
                                     pool_printf(pool, "%s to %s%s%s", signed_text(lower, pool),
                                                 signed_text(higher, pool), alarm ? "; " : "",
@@ -63,8 +63,8 @@ void report_sensitivities(const fp_plan *plan, Report *report)
                                      {NULL, "ASSUMPTION", COLUMN_NAME},
                                      {"factors"},
                                      {NULL, "TRIED AT", COLUMN_FIGURE},
-                                     {"cost_if_lower"},
-                                     {"cost_if_higher"},
+                                     {"change_if_lower"},
+                                     {"change_if_higher"},
                                      {NULL, "COST IF LOWER", COLUMN_FIGURE},
                                      {NULL, "IF HIGHER", COLUMN_FIGURE},
                                      {"complete_if_lower"},
@@ -77,16 +77,17 @@ void report_sensitivities(const fp_plan *plan, Report *report)
     report_section(report, "What it is most sensitive to", NULL);
     Chart *chart = report_chart(
         report, (Chart){CHART_BARS, .title = "The change in cost, with one assumption changed",
-                        .caption = "Each is a whole new plan. A failure rate from a history runs "
+                        .caption = "Each is planned anew. A failure "
+                                   "rate from a history runs "
                                    "over its 95% interval.",
                         .series = {"if it is lower", "if it is higher"}, .x_type = COLUMN_ROUGH,
                         .side_by_side = true});
     g_autoptr(GPtrArray) pairs = g_ptr_array_new();
     for (guint i = 0; i < plan->trials->len; i += 2)
         g_ptr_array_add(pairs, &g_array_index(plan->trials, Digest, i));
-    g_ptr_array_sort_with_data(pairs, compare_pairs, (gpointer)&plan->answer.figures);
+    g_ptr_array_sort_with_data(pairs, compare_pairs, (gpointer)plan);
     for (guint i = 0; i < pairs->len; i++)
-        add_pair(&plan->answer.figures, pairs->pdata[i], chart, table);
+        add_pair(plan, pairs->pdata[i], chart, table);
 }
 
 void report_variants(const fp_plan *plan, Report *report)
@@ -126,7 +127,7 @@ void report_variants(const fp_plan *plan, Report *report)
         if (is_alone || !one->order)
             continue;
         ChartBar bar = {figures->name,
-                        pool_printf(report->pool, "%s%s", one->order,
+                        pool_printf(report->pool, "%s%s", format_number(figures->cost).text,
                                     figures->misses_goal ? "; misses a goal" : ""),
                         .alarm = figures->misses_goal};
         bar.spans[!is_own].high = figures->cost;

@@ -25,7 +25,7 @@ static void describe_work(const Answer *answer, GString *out)
     if (buy->orders)
         g_string_append_printf(out, " by %s", buy_date(buy, buy->scenario->horizon_days).text);
     if (first != NO_ID)
-        g_string_append_printf(out, "; with no order, %s runs out on %s",
+        g_string_append_printf(out, "; with nothing bought or moved, %s runs out on %s",
                                fleet->classes[first].name,
                                buy_date(buy, buy->runs_out[first]).text);
 }

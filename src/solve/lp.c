@@ -174,8 +174,23 @@ bool lp_solve(Lp *lp)
     return Clp_isProvenOptimal(lp->simplex);
 }
 
+static bool is_whole_already(Lp *lp)
+{
+    if (!lp_solve(lp))
+        return false;
+    FOR_EACH (column, VIEW(Ids, lp->whole))
+        if (fabs(lp->values[*column] - round(lp->values[*column])) > 1e-9)
+            return false;
+    return true;
+}
+
 bool lp_solve_whole(Lp *lp, int most_nodes, double *bound)
 {
+    /* Starting CBC takes far longer than a small program does. */
+    if (is_whole_already(lp)) {
+        *bound = lp->cost;
+        return true;
+    }
     g_auto(Matrix) all = matrix_from(lp, 0, 0);
     G_GNUC_UNUSED g_auto(Turn) turn = take_turn();
     Cbc_Model *model = Cbc_newModel();
