@@ -14,6 +14,8 @@ demo:
 	@scripts/install-packages build
 	@$(MAKE) all
 	$(BUILD)/fleetplan fit examples/cluster.yaml
+	$(BUILD)/fleetplan plan examples/study.yaml --write $(BUILD)/report.html
+	@echo "The example study's report is at file://$(abspath $(BUILD))/report.html"
 
 test:
 	@scripts/install-packages build test

@@ -66,6 +66,7 @@ struct fp_buy {
 
     Purchase best;
     double bound;
+    bool is_on_trial; /* the market has terms that are only being tried */
     uint64_t attempts;
     Comparison busiest, cheapest;
     const char *busiest_type;

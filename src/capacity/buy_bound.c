@@ -73,7 +73,7 @@ bool buy_bound(fp_buy *buy, double *counts, fp_error *error)
     for (guint i = 0; !buy->best.exposed && i < MIN(buy->survival.violated->len, MOST_LOSS_CASES);
          i++)
         add_case(buy, samples, g_array_index(buy->survival.violated, const char *, i), pooled);
-    double bound = pooled_solve(pooled, counts);
+    double bound = pooled_solve(pooled, !buy->is_on_trial, counts);
     buy->bound = MAX(buy->bound, bound);
     return true;
 }

@@ -10,7 +10,9 @@ static bool search_on(fp_buy *buy, GArray *terms, Purchase *best, fp_error *erro
     GArray *listed = buy->market->wares;
     buy->market->wares = terms;
     buy->bound = 0;
+    buy->is_on_trial = true;
     bool ok = buy_search(buy, error);
+    buy->is_on_trial = false;
     buy->market->wares = listed;
     if (ok)
         purchase_keep_better(best, &buy->best);

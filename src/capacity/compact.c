@@ -70,7 +70,7 @@ static double bound_kept(Stock *stock, Ids homeless)
             APPEND(loose, w);
     g_autoptr(Pooled) pooled = pooled_new(VIEW(Wares, stock->wares));
     pooled_add_case(pooled, state, VIEW(Ids, loose), stock->ware_of);
-    return pooled_solve(pooled, stock->kept);
+    return pooled_solve(pooled, true, stock->kept);
 }
 
 static GArray *order_nodes(Mover *mover, const Stock *stock, double noise)

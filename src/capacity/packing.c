@@ -12,6 +12,7 @@ enum {
     MOST_DIVES = 10,
     MOST_PATTERNS_FOR_CBC = 2500,
     CBC_NODES = 300,
+    WORK_OF_CBC = 300000, /* about what its least run takes */
 };
 
 typedef struct {
@@ -255,7 +256,8 @@ double packing_solve(const Packing *packing, Random *random, int64_t work, Pool 
         dive(&solver, &root, i ? 1 : 0, g_array_set_size(tried, 0));
         keep_better(&solver, tried, bins, &least);
     }
-    if (least > enough * 1.005 && pool_count(known) <= MOST_PATTERNS_FOR_CBC && work > 0) {
+    if (least > enough * 1.005 && pool_count(known) <= MOST_PATTERNS_FOR_CBC &&
+        work >= WORK_OF_CBC) {
         start_over(&solver);
         g_auto(Master) whole = master_new(&solver, known);
         double of_these_patterns = 0;

@@ -206,12 +206,12 @@ void pooled_add_case(Pooled *pooled, State *state, Ids loose, const Id *ware_of)
         add_kind(pooled, state, &supplies, kinds->pdata[k], seat_before);
 }
 
-double pooled_solve(Pooled *pooled, double *counts)
+double pooled_solve(Pooled *pooled, bool may_branch, double *counts)
 {
     Lp *lp = pooled->lp;
     bool solved = lp_solve(lp);
     double bound = solved ? lp_cost(lp) : 0, branched = 0;
-    if (solved && lp_columns(lp) <= MOST_COLUMNS_FOR_BRANCHING && pooled->wares.count)
+    if (solved && may_branch && lp_columns(lp) <= MOST_COLUMNS_FOR_BRANCHING && pooled->wares.count)
         lp_solve_whole(lp, BRANCHING_NODES, &branched);
     for (size_t w = 0; w < pooled->wares.count; w++)
         counts[w] = solved ? lp_value(lp, (Id)w) * (double)pooled->wares.items[w].multiple : 0;

@@ -24,8 +24,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pooled, pooled_free)
  * nothing. Cases share their wares. This changes the state. */
 void pooled_add_case(Pooled *pooled, State *state, Ids loose, const Id *ware_of);
 
-/* Returns the bound, and fills `counts` by ware. */
-double pooled_solve(Pooled *pooled, double *counts);
+/* Returns the bound, and fills `counts` by ware. Branching tightens both, and takes most of the
+ * time. */
+double pooled_solve(Pooled *pooled, bool may_branch, double *counts);
 
 /* A bound raised to the next sum that the prices can make. */
 double wares_round_up(Wares wares, double bound);

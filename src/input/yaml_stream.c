@@ -138,7 +138,8 @@ static bool stream_sequence(Stream *stream, json_object *document)
         json_object_put(item.json);
     }
     stream->bytes = document_bytes;
-    json_object_object_add(document, stream->visitor->list_key, json_object_new_array());
+    if (stream->visitor->list_key)
+        json_object_object_add(document, stream->visitor->list_key, json_object_new_array());
     return ok && advance(stream);
 }
 

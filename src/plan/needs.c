@@ -101,7 +101,7 @@ static bool load_fleet(Advisers *advisers, Needs *needs, fp_error *error)
     Fleet *fleet = g_hash_table_lookup(advisers->fleets, key);
     if (!fleet) {
         if (!fp_fleet_load(&fleet, &options, error))
-            return false;
+            return false; /* its message names the file */
         g_hash_table_insert(advisers->fleets, (gpointer)key, fleet);
     }
     for (size_t i = 0; fp_fleet_warning(fleet, i); i++)

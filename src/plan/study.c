@@ -38,7 +38,7 @@ static gboolean spell_as_key(const GMatchInfo *match, GString *out, G_GNUC_UNUSE
     return FALSE;
 }
 
-/* The statement whose key comes first in a message. */
+/* The statement whose file or key comes first in a message, or else whose value it quotes. */
 static size_t line_at_fault(const Section *section, const char *message)
 {
     size_t line = section->line;
@@ -53,9 +53,13 @@ static size_t line_at_fault(const Section *section, const char *message)
             first = at;
             line = statement->line;
         }
-        FOR_EACH_TEXT (path, statement->texts)
-            if (g_str_has_prefix(message, *path) && message[strlen(*path)] == ':')
+        FOR_EACH_TEXT (text, statement->texts) {
+            g_autofree char *quoted = g_strconcat("\"", *text, "\"", NULL);
+            if (g_str_has_prefix(message, *text) && message[strlen(*text)] == ':')
                 return statement->line;
+            if (first == INT_MAX && strstr(message, quoted))
+                line = statement->line;
+        }
     }
     return line;
 }
