@@ -7,7 +7,7 @@ LAYERS = [
     ["base"],
     ["input", "solve", "report"],
     ["fleet", "wiring"],
-    ["import", "faults"],
+    ["import", "faults", "shm"],
     ["capacity", "goodput", "cxl"],
     ["schedule", "plan"],
     ["cli"],

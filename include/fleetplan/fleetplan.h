@@ -8,6 +8,7 @@
 #include <fleetplan/cxl.h>
 #include <fleetplan/fleet.h>
 #include <fleetplan/goodput.h>
+#include <fleetplan/messaging.h>
 #include <fleetplan/plan.h>
 #include <fleetplan/report.h>
 #include <fleetplan/schedule.h>

@@ -84,5 +84,5 @@ int main(int argc, char **argv)
     if (run(group, words, &status, &error))
         return (int)status;
     (void)fprintf(stderr, "fleetplan: %s\n", error.message);
-    return (int)error.status;
+    return (int)MIN(error.status, FP_ERROR_OTHER);
 }

@@ -39,6 +39,8 @@ static double round_up(double amount, ColumnType type)
 {
     double unit = unit_for(amount, type);
     double power = unit * pow(10, floor(log10(amount / unit))), times = amount / power - 1e-9;
+    if (unit == HOUR_SECONDS && amount > 2 * unit) /* these divide a day */
+        return unit * (amount <= 6 * unit ? 6 : 12);
     return power * (times <= 1 ? 1 : times <= 2 ? 2 : times <= 5 ? 5 : 10);
 }
 
@@ -62,6 +64,9 @@ static void add_tick(Ticks *ticks, Scale scale, double value)
     Formatted label = number_as_text(value, scale.type);
     if (scale.type == COLUMN_PERCENT || scale.type == COLUMN_SHARE)
         g_snprintf(label.text, sizeof label.text, "%s%%", format_number(100 * value).text);
+    if ((scale.type == COLUMN_ROUGH || scale.type == COLUMN_FIGURE) && fabs(value) >= 1e4)
+        g_snprintf(label.text, sizeof label.text, "%s%s",
+                   format_rough(value / (fabs(value) < 1e6 ? 1e3 : 1e6)).text, fabs(value) < 1e6 ? "k" : "M");
     if (scale.type == COLUMN_DATE && fmod(value, DAY_SECONDS) == 0)
         label = format_day(value);
     if (ticks->count < MOST_TICKS &&
