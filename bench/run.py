@@ -9,11 +9,12 @@ import tempfile
 
 import capacity
 import failures
+import messaging
 import pooling
 import scheduling
 
 PARTS = {"capacity": capacity.run, "scheduling": scheduling.run,
-         "failures": failures.run, "pooling": pooling.run}
+         "failures": failures.run, "pooling": pooling.run, "messaging": messaging.run}
 
 
 def main() -> None:

@@ -23,7 +23,7 @@ typedef enum {
     FP_ERROR_INPUT = 2, /* a bad option or file, which the message names */
     FP_ERROR_OTHER = 3,
     FP_ERROR_TIMEOUT = 4, /* only messaging gives these two */
-    FP_ERROR_PEER = 5, /* it closed, restarted, or broke the protocol */
+    FP_ERROR_PEER = 5,    /* it closed, restarted, or broke the protocol */
 } fp_status;
 
 /* Owned by the caller, and filled by any function that returns false. Never pass NULL. */

@@ -30,6 +30,13 @@ bool fail_other(fp_error *error, const char *format, ...)
     return false;
 }
 
+bool fail_as(fp_error *error, fp_status status, const char *format, ...)
+{
+    g_autofree char *message = FORMAT_ARGUMENTS(format);
+    set(error, status, message);
+    return false;
+}
+
 bool fail_at(fp_error *error, const char *format, ...)
 {
     g_autofree char *place = FORMAT_ARGUMENTS(format);

@@ -11,6 +11,8 @@ bool fail(fp_error *error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* The user cannot: a full disk, a fault of ours. */
 bool fail_other(fp_error *error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+bool fail_as(fp_error *error, fp_status status, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
 /* Puts a place and ": " before the message that is already there. */
 bool fail_at(fp_error *error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

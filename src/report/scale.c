@@ -66,7 +66,8 @@ static void add_tick(Ticks *ticks, Scale scale, double value)
         g_snprintf(label.text, sizeof label.text, "%s%%", format_number(100 * value).text);
     if ((scale.type == COLUMN_ROUGH || scale.type == COLUMN_FIGURE) && fabs(value) >= 1e4)
         g_snprintf(label.text, sizeof label.text, "%s%s",
-                   format_rough(value / (fabs(value) < 1e6 ? 1e3 : 1e6)).text, fabs(value) < 1e6 ? "k" : "M");
+                   format_rough(value / (fabs(value) < 1e6 ? 1e3 : 1e6)).text,
+                   fabs(value) < 1e6 ? "k" : "M");
     if (scale.type == COLUMN_DATE && fmod(value, DAY_SECONDS) == 0)
         label = format_day(value);
     if (ticks->count < MOST_TICKS &&
