@@ -14,6 +14,7 @@ typedef enum {
     FP_CXL_TRAFFIC,
     FP_CXL_COST,
     FP_CXL_STUDY,
+    FP_CXL_PROBE, /* its `wirings` are devices; on one machine it forks */
 } fp_cxl_analysis;
 
 /* A list ends with NULL or is NULL. */

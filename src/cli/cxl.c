@@ -62,7 +62,22 @@ static const Flag POOL_FLAGS[] = {
     {0},
 };
 
+static const Flag PROBE_FLAGS[] = {
+    {"numa-node", 0, "N", "Measure this NUMA node's memory, in place of a device"},
+    {"size", 0, "SIZE", "Of memory to measure, and of an all-gather (default 128Mi)"},
+    {"trips", 0, "N", "Round trips to time (default 50k)"},
+    {"processes", 0, "N", "In the all-gather's ring, on one machine (default 2)"},
+    {"coherence", 0, "KIND", "kept or none, between hosts (default: none for /dev/dax)"},
+    {"portable", 0, NULL, "Use only C11 atomics, which serve coherent memory only"},
+    {"overwrite", 0, NULL, "Use the device even if it holds something else, which is lost"},
+    {"wiring", 0, "WIRING", "Run as one server of this pod; start it on each of them"},
+    {"server", 0, "NAME", "Which server this host is"},
+    {"timeout", 0, "DURATION", "For another server to answer (default 60s)"},
+    {0},
+};
+
 static const Flag LATENCY_FLAGS[] = {
+    {"probe", 0, "FILE", "Take latencies and rates from the JSON of cxl probe"},
     {"one-hop", 0, "DURATION", "An RPC over one MPD (default 1.2us)"},
     {"two-hops", 0, "DURATION", "Over two, with a server between (default 3.8us)"},
     {"switch-rpc", 0, "DURATION", "Through a switch (default 2.88us)"},
@@ -192,5 +207,14 @@ const Command CXL_COMMANDS[] = {
          "Example:\n"
          "  fleetplan cxl study --servers 96 --trace vms.csv",
          FLAGS(POD_FLAGS, TRACE_FLAGS, COST_FLAGS, RACK_FLAGS, MATERIAL_FLAGS, LATENCY_FLAGS), run},
+    [FP_CXL_PROBE] =
+        {"cxl probe", "Measure a device's latency and bandwidth, and messages over it",
+         "[DEVICE | MPD=DEVICE...]",
+         "A DEVICE is /dev/dax or a file, and by default a temporary one. It is written to.\n\n"
+         "Examples:\n"
+         "  fleetplan cxl probe\n"
+         "  fleetplan cxl probe /dev/dax0.0 --write probe.json\n"
+         "  fleetplan cxl probe --wiring pod.csv --server a 0=/dev/dax0.0 2=/dev/dax1.0",
+         FLAGS(PROBE_FLAGS), run},
     {0},
 };

@@ -93,7 +93,7 @@ bool fp_cxl_run(fp_cxl **result, fp_cxl_analysis analysis, const fp_cxl_options 
         [FP_CXL_DESIGN] = {"cxl design", run_design},    [FP_CXL_CHECK] = {"cxl check", run_check},
         [FP_CXL_LAYOUT] = {"cxl layout", run_layout},    [FP_CXL_POOL] = {"cxl pool", run_pool},
         [FP_CXL_TRAFFIC] = {"cxl traffic", run_traffic}, [FP_CXL_COST] = {"cxl cost", run_cost},
-        [FP_CXL_STUDY] = {"cxl study", run_study}};
+        [FP_CXL_STUDY] = {"cxl study", run_study},       [FP_CXL_PROBE] = {"cxl probe", run_probe}};
     fp_cxl_options options = FP_CXL_OPTIONS_INIT;
     *result = NULL;
     if (!adopt_options(&options, sizeof options, given, error) ||
@@ -113,7 +113,7 @@ bool fp_cxl_run(fp_cxl **result, fp_cxl_analysis analysis, const fp_cxl_options 
     g_array_set_clear_func(cxl->pods, pod_clear);
     cxl->report->title = runs[analysis].title;
     bool ok = request_parse(&cxl->request, options.settings, options.wirings && *options.wirings,
-                            cxl->pool, error) &&
+                            cxl->pool, cxl->warnings, error) &&
               runs[analysis].run(cxl, error);
     cxl->warning_lines = warnings_lines(cxl->warnings);
     report_warnings(cxl->report, cxl->warning_lines);

@@ -56,3 +56,4 @@ bool run_pool(Cxl *cxl, fp_error *error);
 bool run_traffic(Cxl *cxl, fp_error *error);
 bool run_cost(Cxl *cxl, fp_error *error);
 bool run_study(Cxl *cxl, fp_error *error);
+bool run_probe(Cxl *cxl, fp_error *error);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cxl/pod.h"
+#include "shm/probe.h"
 
 #define GIB 0x1p30
 
@@ -14,6 +15,7 @@ static const Word POLICIES[] = {{"least-loaded", false}, {"rebalance", true}, {0
 static const Word PLACES[] = {
     {"random", PLACE_RANDOM}, {"emptiest", PLACE_EMPTIEST}, {"best-fit", PLACE_BEST_FIT}, {0}};
 static const Word SPLITS[] = {{"bytes", false}, {"vms", true}, {0}};
+static const Word COHERENCES[] = {{"kept", FP_COHERENCE_KEPT}, {"none", FP_COHERENCE_NONE}, {0}};
 static const Word FLAGS[] = {{"no", false}, {"yes", true}, {0}};
 
 #define AT(member) offsetof(Request, member)
@@ -106,6 +108,18 @@ static const Setting SINGLES[] = {
     {"expander-cost", AT(expander_cost), PRICE},
     {"switch-cost", AT(switch_cost), PRICE},
     {"switch-saving", AT(switch_saving), SETTING_SIGNED_SHARE, {-1, 1}},
+
+    {"probe", AT(probe), SETTING_TEXT},
+    {"wiring", AT(wiring), SETTING_TEXT},
+    {"server", AT(server), SETTING_TEXT},
+    {"size", AT(size), SETTING_BYTES, {0x1p20, 0x1p40}},
+    {"trips", AT(trips), SETTING_COUNT, {1, 1e7}},
+    {"numa-node", AT(numa_node), SETTING_COUNT, {0, MOST_NUMA_NODES - 1}},
+    {"processes", AT(processes), SETTING_COUNT, {2, 64}},
+    {"coherence", AT(coherence), ONE_OF(COHERENCES)},
+    {"portable", AT(portable), ONE_OF(FLAGS)},
+    {"overwrite", AT(overwrite), ONE_OF(FLAGS)},
+    {"timeout", AT(timeout), SETTING_DURATION, {0.001, DAY_SECONDS}},
 };
 
 /* Settings that would do nothing without one of some others. "WIRING" stands for a file. */
@@ -143,9 +157,9 @@ static void fill_defaults(Request *request)
     default_to(&request->size_step, 32 * GIB);
     default_to(&request->pod, 0);
 
-    default_to(&request->one_hop, 1.2e-6);
-    default_to(&request->two_hops, 3.8e-6);
-    default_to(&request->switch_rpc, 2.4 * 1.2e-6);
+    default_to(&request->one_hop, PAPER_ONE_HOP);
+    default_to(&request->two_hops, PAPER_TWO_HOPS);
+    default_to(&request->switch_rpc, 2.4 * PAPER_ONE_HOP);
     default_to(&request->rdma_rpc, 3.8e-6);
     default_to(&request->read_rate, 24.7 * GIB);
     default_to(&request->write_rate, 22.5 * GIB);
@@ -157,6 +171,11 @@ static void fill_defaults(Request *request)
     default_to(&request->baseline_cxl_cost, 0);
     default_to(&request->expander_cost, 765);
     default_to(&request->switch_cost, 3460);
+
+    default_to(&request->size, GIB / 8);
+    default_to(&request->trips, 50000);
+    default_to(&request->coherence, FP_COHERENCE_BY_DEVICE);
+    default_to(&request->timeout, 60);
 }
 
 static bool check_dependents(const GPtrArray *given, fp_error *error)
@@ -206,7 +225,7 @@ static bool read_setting(Request *request, const char *text, GPtrArray *given, P
 }
 
 bool request_parse(Request *request, const char *const *settings, bool has_wiring, Pool *pool,
-                   fp_error *error)
+                   Warnings *warnings, fp_error *error)
 {
     g_autoptr(GPtrArray) given = g_ptr_array_new();
     if (has_wiring)
@@ -218,6 +237,8 @@ bool request_parse(Request *request, const char *const *settings, bool has_wirin
     FOR_EACH_TEXT (text, settings)
         if (!read_setting(request, *text, given, pool, error))
             return false;
+    if (request->probe && !request_read_probe(request, warnings, error))
+        return false;
     fill_defaults(request);
     return check_dependents(given, error);
 }

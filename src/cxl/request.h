@@ -3,6 +3,9 @@
 
 #include "base/pool.h"
 #include "base/setting.h"
+#include "base/warnings.h"
+
+static const double PAPER_ONE_HOP = 1.2e-6, PAPER_TWO_HOPS = 3.8e-6;
 
 typedef enum {
     PLACE_RANDOM,
@@ -31,8 +34,13 @@ typedef struct {
 
     double memory_saving, cxl_cost, baseline_cxl_cost, server_price, dram_share;
     double expander_cost, switch_cost, switch_saving;
+
+    const char *probe, *wiring, *server;
+    double size, trips, numa_node, processes, coherence, portable, overwrite, timeout;
 } Request;
 
 /* Texts and lists are the pool's. */
 bool request_parse(Request *request, const char *const *settings, bool has_wiring, Pool *pool,
-                   fp_error *error);
+                   Warnings *warnings, fp_error *error);
+
+bool request_read_probe(Request *request, Warnings *warnings, fp_error *error);

@@ -219,10 +219,16 @@ bool run_traffic(Cxl *cxl, fp_error *error)
     put_all_gather(cxl, wiring);
     put_throughput(cxl, wiring, expander->graph);
     put_pairs(cxl, wiring);
-    report_say(
-        cxl->report, BLOCK_NOTE,
-        "This is a model. Unless you gave them, its latencies and rates are from the Octopus "
-        "paper's three-server prototype, and three hops or more are extrapolated.");
+    if (request->probe)
+        report_say(
+            cxl->report, BLOCK_NOTE,
+            "This is a model, on the probe's latencies and rates. Unless you gave them, a switch's "
+            "and RDMA's are the Octopus paper's. Three hops or more are extrapolated.");
+    else
+        report_say(
+            cxl->report, BLOCK_NOTE,
+            "This is a model. Unless you gave them, its latencies and rates are from the Octopus "
+            "paper's three-server prototype, and three hops or more are extrapolated.");
     report_say(cxl->report, BLOCK_NEXT, "for every pair's latency, add -o csv");
     return true;
 }
