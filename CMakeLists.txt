@@ -3,6 +3,7 @@ project(fleetplan VERSION 0.1.0 LANGUAGES C)
 
 option(FLEETPLAN_WERROR "Treat warnings in the library and the program as errors" OFF)
 option(FLEETPLAN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(FLEETPLAN_FUZZ "Build the fuzz targets, with those sanitizers; needs Clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
@@ -20,7 +21,10 @@ find_library(CSV_LIBRARY csv REQUIRED)
 
 # Contracted floating point would let the same seed give other results on other processors.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
-if(FLEETPLAN_SANITIZE)
+if(FLEETPLAN_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link -Wno-pass-failed)
+endif()
+if(FLEETPLAN_SANITIZE OR FLEETPLAN_FUZZ)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
 endif()

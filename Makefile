@@ -2,9 +2,10 @@
 
 BUILD ?= build
 JOBS ?= $(shell nproc 2>/dev/null || echo 2)
+FUZZ_SECONDS ?= 5
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test test-sanitized oracle lint format bench clean
+.PHONY: all demo test test-sanitized fuzz oracle lint format bench clean
 
 all:
 	@cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
@@ -26,6 +27,12 @@ test:
 test-sanitized:
 	@$(MAKE) test BUILD=build-sanitized CMAKE_FLAGS=-DFLEETPLAN_SANITIZE=ON
 
+fuzz:
+	@scripts/install-packages build fuzz
+	@cmake -S . -B build-fuzz --log-level=WARNING -DCMAKE_C_COMPILER=clang -DFLEETPLAN_FUZZ=ON
+	@cmake --build build-fuzz --parallel $(JOBS) --target fuzz-programs
+	scripts/fuzz build-fuzz $(FUZZ_SECONDS) $(TARGETS)
+
 oracle:
 	@scripts/install-packages build test oracle
 	@$(MAKE) all
@@ -46,4 +53,4 @@ bench:
 	python3 -B bench/run.py $(BUILD) $(PARTS)
 
 clean:
-	rm -rf build build-lint build-sanitized
+	rm -rf build build-fuzz build-lint build-sanitized

@@ -1,3 +1,13 @@
+# Without FLEETPLAN_FUZZ they are only listed, for the linter.
+add_custom_target(fuzz-programs)
+file(GLOB FUZZ_TARGETS CONFIGURE_DEPENDS fuzz/fuzz_*.c)
+foreach(source ${FUZZ_TARGETS})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE objects -fsanitize=fuzzer)
+  add_dependencies(fuzz-programs ${name})
+endforeach()
+
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
 find_package(Python3 COMPONENTS Interpreter)
 if(NOT CMOCKA_FOUND OR NOT Python3_FOUND)

@@ -93,8 +93,8 @@ bool parse_amount(const char *text, Dimension dimension, const Unit *implied, Nu
     rest = skip_spaces(rest);
     if (!*rest && !implied && dimension == DIMENSION_BYTES && number.digits)
         return fail(error,
-                    "\"%s\" has no unit; write it as %sGi or %sMi, or put the unit in the "
-                    "name, as in memory_gib",
+                    "\"%s\" has no unit; write it as %sGi or %sMi, or put the unit in a "
+                    "column's title, as in memory_gib",
                     text, text, text);
     const Unit *unit = *rest ? unit_named(rest, dimension) : implied ? implied : ONE;
     if (!unit)

@@ -18,6 +18,7 @@ void purchase_clear(Purchase *purchase)
 {
     g_clear_pointer(&purchase->plan, plan_free);
     g_clear_pointer(&purchase->shop, shop_free);
+    g_clear_pointer(&purchase->tolls, g_array_unref);
 }
 
 bool purchase_is_better(const Purchase *a, const Purchase *b)
@@ -65,9 +66,10 @@ static void test_losses(const fp_buy *buy, Purchase *purchase)
 {
     const State *end = purchase->plan->end;
     g_auto(Domains) domains = domains_of(end, buy->survival.key);
-    g_autoptr(GArray) tolls = survival_tolls(&buy->survival, end, &domains, buy->means);
+    g_clear_pointer(&purchase->tolls, g_array_unref);
+    purchase->tolls = survival_tolls(&buy->survival, end, &domains, buy->means);
     purchase->exposed = purchase->blocked = purchase->apart = 0;
-    FOR_EACH (toll, VIEW(Tolls, tolls)) {
+    FOR_EACH (toll, VIEW(Tolls, purchase->tolls)) {
         purchase->exposed = MAX(purchase->exposed, toll->stuck);
         purchase->blocked = MAX(purchase->blocked, toll->blocked);
         purchase->apart = MAX(purchase->apart, toll->apart);
@@ -200,7 +202,7 @@ static bool open_market(fp_buy *buy, double lead_time, BuyExtras extras, fp_erro
     buy->lead_days = INT32_MAX;
     for (Id o = 0; o < market_size(market); o++) {
         Offer *offer = &g_array_index(market->offers, Offer, o);
-        double seconds = lead_time;
+        double seconds = isnan(offer->lead_time) ? lead_time : offer->lead_time;
         FOR_EACH (lead, extras.lead_times)
             seconds = offer_is_named(offer, lead->type) ? lead->seconds : seconds;
         if (!read_lead_time(seconds, &offer->lead_days, error))

@@ -16,6 +16,7 @@ typedef struct {
     /* The most workloads that one loss leaves without room, blocked by spread, and otherwise apart.
      */
     int64_t exposed, blocked, apart;
+    GArray *tolls; /* of each loss, or NULL */
 } Purchase;
 
 /* What a rule of thumb would have bought. */
@@ -128,9 +129,17 @@ static inline Formatted buy_date(const fp_buy *buy, int32_t day)
     return format_day(buy->midnight + (double)day * DAY_SECONDS);
 }
 
-/* Parts of its report. */
+/* The class that is refused first with nothing bought or moved, or NO_ID. Jobs are left out. */
+Id buy_first_to_run_out(const fp_buy *buy);
+
+/* Adds "3 large" to a list. */
+void join_counted(GString *out, int64_t count, const char *type);
+
+/* Parts of its report. `no_moves` is how its reader would forbid moves. */
 void buy_say_shortfalls(const fp_buy *buy, Report *report);
+void buy_say_what_dates_assume(const fp_buy *buy, const char *no_moves, Report *report);
 void buy_report_unplaced(const fp_buy *buy, Report *report);
+void buy_report_exposed(const fp_buy *buy, Report *report);
 void buy_chart(const fp_buy *buy, Report *report);
 
 /* Fills in the comparisons. The second is a candidate too, if `as_candidate`. */

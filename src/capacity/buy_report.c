@@ -5,6 +5,8 @@
 #include "capacity/ledger.h"
 #include "capacity/place.h"
 
+#include <string.h>
+
 enum {
     MOVES_SHOWN = 5
 };
@@ -134,6 +136,34 @@ static void report_timeline(const fp_buy *buy, Report *report)
                   cell_text(buy_date(buy, buy->runs_out[line->example]).text));
 }
 
+void buy_say_what_dates_assume(const fp_buy *buy, const char *no_moves, Report *report)
+{
+    if (!buy->orders)
+        return;
+    Orders orders = VIEW(Orders, buy->orders);
+    Id first = buy_first_to_run_out(buy);
+    if (first != NO_ID && orders.count && buy->runs_out[first] < orders.items->day)
+        report_say(report, BLOCK_NOTE,
+                   "The dates count on moving or repacking work: as it arrives, %s is refused from "
+                   "%s. For dates that count on no moves, use %s.",
+                   buy->today->fleet->classes[first].name, buy_date(buy, buy->runs_out[first]).text,
+                   no_moves);
+    bool has_quicker = false;
+    FOR_EACH (order, orders)
+        has_quicker |= buy_order_day(buy, order) < 0 &&
+                       market_offer(buy->market, order->offer)->lead_days > buy->lead_days;
+    if (has_quicker)
+        report_say(report, BLOCK_NOTE,
+                   "Types are chosen by cost, not by lead time. For the price of a quicker one, "
+                   "leave the late one out of the catalog.");
+}
+
+void join_counted(GString *out, int64_t count, const char *type)
+{
+    text_join(out, ", ", g_ascii_isdigit(*type) || strchr(type, ',') ? "%s of (%s)" : "%s %s",
+              format_count(count).text, type);
+}
+
 static void compare_with(const fp_buy *buy, const Comparison *rule, const char *words, Block *table)
 {
     g_auto(Ledger) types = ledger_new();
@@ -144,7 +174,7 @@ static void compare_with(const fp_buy *buy, const Comparison *rule, const char *
     g_autoptr(GString) text = g_string_new(NULL);
     FOR_EACH (line, ledger_sorted(&types)) {
         cell_map_put(counts, line->name, cell_count((int64_t)line->amount));
-        text_join(text, ", ", "%s %s", format_count((int64_t)line->amount).text, line->name);
+        join_counted(text, (int64_t)line->amount, line->name);
     }
     TABLE_ROW(table, cell_text(rule->rule), cell_text(words), counts, cell_number(rule->cost),
               cell_count(rule->unplaced), cell_text(text->len ? text->str : "nothing"));
@@ -213,32 +243,32 @@ void buy_report_unplaced(const fp_buy *buy, Report *report)
               VIEW(Ids, buy->best.plan->stuck), describe_offers, buy->best.shop);
 }
 
-static void report_exposed(const fp_buy *buy, const Domains *domains, const GArray *tolls,
-                           Report *report)
+void buy_report_exposed(const fp_buy *buy, Report *report)
 {
+    if (!buy->best.exposed)
+        return;
+    g_auto(Domains) domains = domains_of(buy->best.plan->end, buy->survival.key);
     const Toll *worst = NULL;
-    FOR_EACH (toll, VIEW(Tolls, tolls))
+    FOR_EACH (toll, VIEW(Tolls, buy->best.tolls))
         worst = toll->stuck > (worst ? worst->stuck : 0) ? toll : worst;
     g_auto(Aftermath) after = {0};
     fp_error past_limits;
-    if (!worst ||
-        !aftermath_of(buy->best.shop, &buy->survival, domains, worst->domain, &after, &past_limits))
+    if (!worst || !aftermath_of(buy->best.shop, &buy->survival, &domains, worst->domain, &after,
+                                &past_limits))
         return;
     after.shop->mover->work = buy->survival.work;
     place_all(after.shop->mover, after.homeless);
     g_autofree char *title = g_strdup_printf("After the loss of %s, nothing on offer takes:",
-                                             (const char *)pool_at(domains->names, worst->domain));
+                                             (const char *)pool_at(domains.names, worst->domain));
     stuck_add(stuck_table(report, "exposed", title, buy->most_shown), after.shop->mover->state,
               VIEW(Ids, after.homeless), describe_offers, after.shop);
 }
 
 static void report_losses(const fp_buy *buy, Report *report)
 {
-    const State *end = buy->best.plan->end;
-    g_auto(Domains) domains = domains_of(end, buy->survival.key);
-    g_autoptr(GArray) tolls = survival_tolls(&buy->survival, end, &domains, buy->means);
-    report_exposed(buy, &domains, tolls, report);
-    tolls_report(tolls, &domains,
+    g_auto(Domains) domains = domains_of(buy->best.plan->end, buy->survival.key);
+    buy_report_exposed(buy, report);
+    tolls_report(buy->best.tolls, &domains,
                  "With the purchase, each domain lost in turn:", buy->most_shown / 2, report);
     report_field(report, "blocked_after_loss", cell_count(buy->best.blocked));
     report_field(report, "pinned_after_loss", cell_count(buy->best.apart));
@@ -259,9 +289,13 @@ static void say_assumptions(const fp_buy *buy, Report *report)
     if (buy->market->lacks_pod_limit)
         report_say(report, BLOCK_NOTE,
                    "The catalog has no pods column, so new nodes have no limit on pods.");
-    if (buy->lead_days && !buy->orders)
-        report_say(report, BLOCK_NOTE, "Ordered today, the nodes would arrive on %s.",
-                   buy_date(buy, buy->lead_days).text);
+    int32_t slowest = 0;
+    for (Id o = 0; o < market_size(buy->market); o++)
+        if (shop_bought(buy->best.shop, o))
+            slowest = MAX(slowest, market_offer(buy->market, o)->lead_days);
+    if (slowest && !buy->orders)
+        report_say(report, BLOCK_NOTE, "Ordered today, the nodes would arrive by %s.",
+                   buy_date(buy, slowest).text);
     plan_say_it_is_advice(buy->best.plan, report);
 }
 
@@ -297,6 +331,7 @@ void fp_buy_report(fp_report **result, const fp_buy *buy)
     say_source(buy->today->fleet, report);
     report_warnings(report, buy->today->fleet->warning_lines);
     say_assumptions(buy, report);
+    buy_say_what_dates_assume(buy, "--no-moves", report);
     if (buy->figures.waiting)
         report_say(report, BLOCK_NEXT,
                    "add a type that suits them to the catalog, or change their requests or rules");

@@ -39,6 +39,18 @@ static void find_run_out(fp_buy *buy)
     }
 }
 
+Id buy_first_to_run_out(const fp_buy *buy)
+{
+    const Fleet *fleet = buy->today->fleet;
+    Id first = NO_ID;
+    for (Id c = 0; buy->runs_out && c < fleet->class_count; c++)
+        if (buy->runs_out[c] >= 0 && fleet->classes[c].role == ROLE_DEMAND &&
+            !fleet->classes[c].has_spares &&
+            (first == NO_ID || buy->runs_out[c] < buy->runs_out[first]))
+            first = c;
+    return first;
+}
+
 /* Appends the demand that comes up to and including a day. */
 static void take_until(Timeline *line, int32_t day, GArray *homeless)
 {
@@ -90,14 +102,34 @@ static void order_up_to(Timeline *line, int32_t day, Id offer, int64_t nodes)
     line->ordered[offer] = MAX(line->ordered[offer], total);
 }
 
-static bool buy_for(Timeline *line, GArray *homeless, fp_error *error)
+/* Opens the purchase's nodes to the shop, but for those that would arrive after a day. Returns
+ * whether it has both kinds left. */
+static bool offer_until(const Timeline *line, int32_t day)
+{
+    bool some_late = false, some_timely = false;
+    for (Id o = 0; o < market_size(line->buy->market); o++) {
+        int64_t all = shop_bought(line->buy->best.shop, o), taken = shop_bought(line->shop, o);
+        bool is_late = market_offer(line->buy->market, o)->lead_days > day;
+        line->shop->cap[o] = is_late ? MAX(taken, line->ordered[o]) : all;
+        *(is_late ? &some_late : &some_timely) |= taken < all;
+    }
+    return some_late && some_timely;
+}
+
+static bool buy_for(Timeline *line, int32_t day, GArray *homeless, fp_error *error)
 {
     Shop *shop = line->shop;
     Survival *survival = &line->buy->survival;
     g_autoptr(GArray) frozen = ARRAY_OF(bool);
     for (Id n = 0; n < shop->fleet->node_count; n++)
         APPEND(frozen, (bool){shop_offer_of(shop, n) != NO_ID});
-    shop_satisfy(shop, homeless, line->work);
+    bool has_choice = offer_until(line, day);
+    if (has_choice)
+        shop_satisfy(shop, homeless, line->work);
+    if (!has_choice || homeless->len || survival->key) {
+        offer_until(line, INT32_MAX);
+        shop_satisfy(shop, homeless, line->work);
+    }
     if (survival->key && !survive_by_buying(shop, survival, error))
         return false;
     line->is_stuck =
@@ -132,7 +164,7 @@ static bool place_orders(Timeline *line, fp_error *error)
         int32_t first = day;
         day = last_day_of_order(buy, first);
         take_until(line, day, homeless);
-        if (!line->is_stuck && !buy_for(line, homeless, error))
+        if (!line->is_stuck && !buy_for(line, first, homeless, error))
             return false;
         for (Id o = 0; o < market_size(buy->market); o++)
             order_up_to(line, first, o,
@@ -153,8 +185,6 @@ bool buy_over_time(fp_buy *buy, fp_error *error)
                      ordered};
     FOR_EACH (w, VIEW(Ids, buy->scenario->demand))
         quota[fleet->workloads[*w].class] += buy->best.plan->end->seats[*w].node != NO_ID;
-    for (Id o = 0; o < market_size(buy->market); o++)
-        shop->cap[o] = shop_bought(buy->best.shop, o);
     find_run_out(buy);
     buy->orders = ARRAY_OF(Order);
     int64_t work_of_test = buy->survival.work;
@@ -162,6 +192,7 @@ bool buy_over_time(fp_buy *buy, fp_error *error)
     if (!place_orders(&line, error))
         return false;
     buy->survival.work = work_of_test;
+    offer_until(&line, INT32_MAX);
 
     /* It may have done with less. If not, what it did without joins the last order. */
     if (!line.is_stuck && !buy->best.plan->stuck->len &&

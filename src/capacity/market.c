@@ -15,18 +15,19 @@ static Labels labels_shared(Pool *pool, Labels a, Labels b)
     return labels_intern(pool, shared);
 }
 
-static void add_offer(Market *market, const Fleet *fleet, Node node, Ware ware)
+static void add_offer(Market *market, const Fleet *fleet, Node node, Id family,
+                      const CatalogRow *terms)
 {
     const char *zone_key = spelled_topology(fleet->loaded->spellings, "zone");
     g_autoptr(GArray) daemons = ARRAY_OF(Id);
     for (Id c = 0; c < fleet->class_count; c++)
         if (fleet->classes[c].daemon && !rule_verdict(&fleet->classes[c].spec->eligibility, &node))
             APPEND(daemons, c);
-    APPEND(market->offers,
-           (Offer){node, zone_key ? labels_find(node.labels, zone_key) : NULL,
-                   market->is_own ? node.name : NULL, POOL_LIST(Ids, market->pool, daemons)});
-    ware.most -= ware.most % ware.multiple;
-    APPEND(market->wares, ware);
+    APPEND(market->offers, (Offer){node, zone_key ? labels_find(node.labels, zone_key) : NULL,
+                                   market->is_own ? node.name : NULL,
+                                   POOL_LIST(Ids, market->pool, daemons), terms->lead_time});
+    APPEND(market->wares, (Ware){terms->node.price, family,
+                                 terms->most - terms->most % terms->multiple, terms->multiple});
 }
 
 /* A node that is sick or on its way out has taints that a new one would not. */
@@ -121,11 +122,12 @@ static void offer_own_types(Market *market, const Fleet *fleet, const char *labe
         Id family = market_size(market);
         FOR_EACH (type, VIEW(Nodes, types))
             if (fleet_catalog_row(fleet, type) == row)
-                add_offer(market, fleet, *type, (Ware){0, family, row->most, row->multiple});
+                add_offer(market, fleet, *type, family, row);
     }
     FOR_EACH (type, VIEW(Nodes, types))
         if (!fleet_catalog_row(fleet, type))
-            add_offer(market, fleet, *type, (Ware){0, market_size(market), MOST_NODES, 1});
+            add_offer(market, fleet, *type, market_size(market),
+                      &(CatalogRow){*type, MOST_NODES, 1, NAN});
 }
 
 /* A catalog says "gpu", where the fleet's pods ask for their vendor's. */
@@ -179,12 +181,12 @@ static void offer_catalog(Market *market, const Fleet *fleet)
         market->lacks_pod_limit |=
             limits_pods && amounts_find(node.allocatable, RESOURCE_PODS) == MOST_AMOUNT;
         if (!zones.count || labels_find(node.labels, zone_key)) {
-            add_offer(market, fleet, node, (Ware){0, family, row->most, row->multiple});
+            add_offer(market, fleet, node, family, row);
             continue;
         }
         FOR_EACH (zone, zones) {
             node.labels = labels_with(market->pool, node.labels, (Label){zone_key, *zone});
-            add_offer(market, fleet, node, (Ware){0, family, row->most, row->multiple});
+            add_offer(market, fleet, node, family, row);
         }
     }
 }
@@ -222,8 +224,8 @@ bool market_add_variety(Market *market, const Fleet *fleet, const Variety *varie
             continue;
         node.type = variety->name;
         node.labels = labels_with(market->pool, node.labels, variety->label);
-        add_offer(market, fleet, node,
-                  (Ware){variety->price, family, MOST_NODES, variety->multiple});
+        add_offer(market, fleet, node, family,
+                  &(CatalogRow){{.price = variety->price}, MOST_NODES, variety->multiple, NAN});
         Offer *added = &g_array_index(market->offers, Offer, market_size(market) - 1);
         added->lead_days = market_offer(market, o)->lead_days;
         added->is_variety = true;

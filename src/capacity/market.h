@@ -8,6 +8,7 @@ typedef struct {
     const char *zone; /* or NULL */
     const char *like; /* one of the fleet's nodes of this type, or NULL */
     Ids daemons;      /* the classes that it would run */
+    double lead_time; /* the catalog's, or NAN */
     int32_t lead_days;
     bool is_variety;
 } Offer;

@@ -60,6 +60,7 @@ typedef struct {
     Node node;
     int64_t most;
     int64_t multiple; /* it is sold only so many at a time */
+    double lead_time; /* or NAN */
 } CatalogRow;
 typedef LIST_OF(CatalogRow) Catalog;
 

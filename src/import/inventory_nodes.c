@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct {
     Inventory *inventory;
@@ -17,8 +18,17 @@ static bool read_header(void *context, const Row *header, fp_error *error)
     Sheet *sheet = &reader->sheet;
     if (!sheet_read_header(sheet, header, error))
         return false;
-    for (size_t i = 0; i < sheet->column_count; i++)
-        reader->has_resources |= sheet->columns[i].field == FIELD_RESOURCE;
+    for (size_t i = 0; i < sheet->column_count; i++) {
+        const SheetColumn *column = &sheet->columns[i];
+        reader->has_resources |= column->field == FIELD_RESOURCE;
+        if (reader->catalog && column->field == FIELD_OTHER &&
+            g_regex_match_simple("^(lead|deliver|min|moq|discount)", column->title,
+                                 G_REGEX_CASELESS, 0))
+            warn(sheet->draft->fleet->warnings, NULL,
+                 "%s: \"%s\" is only a label; the terms of a catalog are price, max, multiple_of "
+                 "and lead_time",
+                 header->file, column->title);
+    }
     if (reader->catalog && sheet->column_of[FIELD_COUNT] >= 0)
         warn(sheet->draft->fleet->warnings, NULL,
              "%s: a catalog's count is not used; the most that can be had goes under max, and the "
@@ -83,10 +93,22 @@ static bool read_node(const Reader *reader, const Row *row, Node *node, fp_error
            sheet_taints(sheet, row, FIELD_TAINTS, &node->taints, error);
 }
 
+/* A bare number takes its unit from the title, as in lead_time_weeks. */
+static bool read_lead_time(const Sheet *sheet, const Row *row, double *seconds, fp_error *error)
+{
+    const char *cell = sheet_cell(sheet, row, FIELD_LEAD_TIME);
+    if (!*cell)
+        return true;
+    g_autofree char *title = text_squash(sheet->columns[sheet->column_of[FIELD_LEAD_TIME]].title);
+    g_autofree char *text = g_strconcat(
+        cell, g_ascii_isdigit(cell[strlen(cell) - 1]) ? title + strlen("leadtime") : "", NULL);
+    return parse_duration(text, seconds, error) || sheet_fail_in(sheet, FIELD_LEAD_TIME, error);
+}
+
 static bool read_offer(const Reader *reader, const Row *row, const char *name, fp_error *error)
 {
     const Sheet *sheet = &reader->sheet;
-    CatalogRow offer = {.most = MOST_NODES, .multiple = 1};
+    CatalogRow offer = {.most = MOST_NODES, .multiple = 1, .lead_time = NAN};
     const char *most = sheet_cell(sheet, row, FIELD_MAX),
                *multiple = sheet_cell(sheet, row, FIELD_MULTIPLE);
     if (reader->catalog->len == MOST_OFFERS)
@@ -96,7 +118,8 @@ static bool read_offer(const Reader *reader, const Row *row, const char *name, f
     if (*multiple && !(parse_count(multiple, row->style, MOST_MULTIPLE, &offer.multiple, error) &&
                        (offer.multiple || fail(error, "it must be 1 or more"))))
         return sheet_fail_in(sheet, FIELD_MULTIPLE, error);
-    if (!read_node(reader, row, &offer.node, error))
+    if (!read_lead_time(sheet, row, &offer.lead_time, error) ||
+        !read_node(reader, row, &offer.node, error))
         return false;
     if (sheet->column_of[FIELD_PRICE] >= 0 && isnan(offer.node.price))
         return fail(error, "%s has no price; give it one, or remove the row", name);

@@ -22,6 +22,7 @@ static const struct {
     {FIELD_NAME, ONLY_CATALOG, "type instancetype machinetype nodetype servertype sku"},
     {FIELD_MAX, ONLY_CATALOG, "max maximum maxcount limit"},
     {FIELD_MULTIPLE, ONLY_CATALOG, "multipleof"},
+    {FIELD_LEAD_TIME, ONLY_CATALOG, "leadtime leadtimedays leadtimeweeks leadtimemonths"},
     {FIELD_NAME, SHEET_WORKLOADS, "workload workloadname class classname jobname podname vmname"},
     {FIELD_NAME, SHEET_WORKLOADS, "job pod vm app application service deployment"},
     {FIELD_COUNT, BOTH, "count quantity qty instances"},

@@ -156,14 +156,30 @@ static void merge(json_object *mapping, json_object *other)
             json_object_object_add(mapping, key, json_object_get(value));
 }
 
+/* YAML reads {price: 24,000} as a price of 24, and a key 000 with no value. */
+static bool is_cut_by_comma(const Stream *stream, const char *key, size_t key_end)
+{
+    const yaml_event_t *value = &stream->event;
+    return value->type == YAML_SCALAR_EVENT && value->data.scalar.plain_implicit &&
+           !value->data.scalar.length &&
+           (value->start_mark.index == key_end || g_ascii_isdigit(*key));
+}
+
 static bool read_member(Stream *stream, int depth, json_object *mapping, json_object *merged)
 {
     g_autoptr(json_object) key = NULL;
     g_autoptr(json_object) value = NULL;
-    size_t line = line_of(stream);
+    size_t line = line_of(stream), key_end = stream->event.end_mark.index;
     if (!read_value(stream, depth + 1, &key))
         return false;
     const char *name = key ? json_object_get_string(key) : "null";
+    if (is_cut_by_comma(stream, name, key_end)) {
+        fail(stream->error,
+             "\"%s\" has no value; between { and } a comma ends a value, so write 24000 or "
+             "\"24,000\"",
+             name);
+        return fail_on_line(stream, line);
+    }
     if (json_object_object_get_ex(mapping, name, NULL)) {
         fail(stream->error, "the key \"%s\" is there twice%s", name,
              depth ? "" : "; put a line of --- between documents");

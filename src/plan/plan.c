@@ -49,12 +49,14 @@ static void digest_order(const Answer *answer, Digest *digest)
         int32_t day = buy->orders ? buy_order_day(buy, order) : 0;
         ledger_add(&types, offer_type(market_offer(buy->market, order->offer)), NULL, 0,
                    order->count);
+        digest->is_late |= day < 0;
         digest->first_order = fmin(digest->first_order, buy->midnight + (double)day * DAY_SECONDS);
     }
     FOR_EACH (line, ledger_sorted(&types)) {
         cell_map_put(digest->counts, line->name, cell_count((int64_t)line->amount));
-        text_join(text, ", ", "%s %s", format_count((int64_t)line->amount).text, line->name);
+        join_counted(text, (int64_t)line->amount, line->name);
     }
+    digest->is_priced = buy->market->priced;
     digest->order = g_strdup(text->len ? text->str : "nothing");
 }
 

@@ -103,6 +103,8 @@ void report_variants(const fp_plan *plan, Report *report)
                                      {"pods", "PODS", COLUMN_FIGURE},
                                      {"buy"},
                                      {"complete"},
+                                     {"late"},
+                                     {"priced"},
                                      {NULL, "", COLUMN_ALARM}};
     bool is_alone = plan->variants->len == 1;
     if (!is_alone)
@@ -115,16 +117,25 @@ void report_variants(const fp_plan *plan, Report *report)
     FOR_EACH (one, VIEW(Digests, plan->variants)) {
         const fp_plan_figures *figures = &one->figures;
         bool is_own = one->study == plan->answer.needs.study;
+        bool is_comparable = one->is_priced == g_array_index(plan->variants, Digest, 0).is_priced;
         double change = figures->cost - plan->answer.figures.cost;
         TABLE_ROW(table, cell_text(figures->name), cell_number(figures->cost),
-                  is_own ? NULL : cell_ranked(change, cell_text(signed_text(change, report->pool))),
+                  is_own || !is_comparable
+                      ? NULL
+                      : cell_ranked(change, cell_text(signed_text(change, report->pool))),
                   cell_count(figures->nodes),
                   is_given(one->first_order) ? cell_text(format_day(one->first_order).text) : NULL,
                   cell_number(one->goodput), cell_count(figures->spares),
                   cell_count(figures->reserve), cell_count(figures->pods),
                   json_object_get(one->counts), cell_flag(!figures->misses_goal),
-                  cell_text(figures->misses_goal ? "MISSES" : NULL));
-        if (is_alone || !one->order)
+                  cell_flag(one->is_late), cell_flag(one->is_priced),
+                  cell_text(figures->misses_goal ? "MISSES"
+                            : one->is_late       ? "LATE"
+                                                 : NULL));
+        if (!is_comparable && one->order)
+            report_say(report, BLOCK_NOTE, "The cost of %s is in %s, and cannot be compared.",
+                       figures->name, one->is_priced ? "money" : "average nodes");
+        if (is_alone || !one->order || !is_comparable)
             continue;
         ChartBar bar = {figures->name,
                         pool_printf(report->pool, "%s%s", format_number(figures->cost).text,

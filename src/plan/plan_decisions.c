@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "capacity/choose.h"
+#include "goodput/goodput.h"
 #include "report/chart.h"
 
 static void describe_work(const Answer *answer, GString *out)
@@ -10,15 +11,11 @@ static void describe_work(const Answer *answer, GString *out)
     const fp_buy *buy = answer->chosen->buy;
     const Fleet *fleet = answer->needs.fleet;
     int64_t copies = 0;
-    Id first = NO_ID;
+    Id first = buy_first_to_run_out(buy);
     for (Id c = 0; c < fleet->class_count; c++) {
         const Class *class = &buy->scenario->fleet->classes[c];
-        if (class->role != ROLE_DEMAND || class->has_spares)
-            continue;
-        copies += class->pending + buy->scenario->added[c];
-        if (buy->runs_out && buy->runs_out[c] >= 0 &&
-            (first == NO_ID || buy->runs_out[c] < buy->runs_out[first]))
-            first = c;
+        if (class->role == ROLE_DEMAND && !class->has_spares)
+            copies += class->pending + buy->scenario->added[c];
     }
     g_string_printf(out, "%s more %s", format_count(copies).text,
                     plural(copies, "workload", "workloads"));
@@ -26,7 +23,7 @@ static void describe_work(const Answer *answer, GString *out)
         g_string_append_printf(out, " by %s", buy_date(buy, buy->scenario->horizon_days).text);
     if (first != NO_ID)
         g_string_append_printf(out, "; with nothing bought or moved, %s runs out on %s",
-                               fleet->classes[first].name,
+                               buy->today->fleet->classes[first].name,
                                buy_date(buy, buy->runs_out[first]).text);
 }
 
@@ -146,6 +143,33 @@ static void put_ladder(const fp_plan *plan, Report *report)
         "Each amount is the difference of two searches, with that decision and those above it.");
 }
 
+static int64_t unplaced_of(const Answer *answer, const Job *job)
+{
+    const Plan *plan = answer->chosen ? answer->chosen->buy->best.plan : NULL;
+    int64_t count = 0;
+    FOR_EACH (w, plan ? VIEW(Ids, plan->stuck) : (Ids){0}) {
+        Id class = plan->end->fleet->workloads[*w].class;
+        count += class == job->class || class == job->spare_class;
+    }
+    return count;
+}
+
+static void say_job_doubts(const Answer *answer, const Job *job, Report *report)
+{
+    int64_t unplaced = unplaced_of(answer, job);
+    if (unplaced)
+        report_say(
+            report, BLOCK_NOTE,
+            "The job %s lacks %s of its nodes and spares, so it does not reach this goodput. "
+            "Each takes %.0f GPUs (gpus_per_node).",
+            job->section->name, format_count(unplaced).text,
+            stated_number(job->section, "gpus-per-node", USUAL_GPUS_PER_NODE));
+    else if (answer->chosen && !stated(job->section, "cpu") && !stated(job->section, "memory"))
+        report_say(report, BLOCK_NOTE,
+                   "The job %s states no cpu or memory, so its nodes' count as free or stranded.",
+                   job->section->name);
+}
+
 static void put_jobs(const Answer *answer, Report *report)
 {
     static const Column columns[] = {
@@ -158,17 +182,22 @@ static void put_jobs(const Answer *answer, Report *report)
         {"nodes", "NODES", COLUMN_FIGURE, "That the job takes."},
         {"spares", "SPARES", COLUMN_FIGURE, "Nodes that stand by for it."},
         {"misses_target"},
+        {"unplaced"},
         {NULL, "", COLUMN_ALARM}};
     Block *table =
         table_as_metrics(report_table(report, "jobs", "", COLUMNS(columns)), "job", "name");
     FOR_EACH (job, answer->needs.jobs) {
         const fp_goodput_figures *figures = job->figures;
+        int64_t unplaced = unplaced_of(answer, job);
         TABLE_ROW(table, cell_text(job->section->name), cell_number(figures->gpus),
                   cell_number(stated_number(job->section, "target", NAN)),
                   cell_number(figures->goodput), cell_number(figures->interval_s),
                   cell_number(figures->peer_interval_s), cell_count(job->nodes),
-                  cell_count(job->spares), cell_flag(figures->misses_target),
-                  cell_text(figures->misses_target ? "MISSED" : NULL));
+                  cell_count(job->spares), cell_flag(figures->misses_target), cell_count(unplaced),
+                  cell_text(unplaced                 ? "NO ROOM"
+                            : figures->misses_target ? "MISSED"
+                                                     : NULL));
+        say_job_doubts(answer, job, report);
     }
 }
 

@@ -76,6 +76,11 @@ static void say_limits(const Answer *answer, Report *report)
                    "No purchase for this demand and reserve costs less than %s (a gap of %.1f%%).",
                    format_number(figures->cost_at_least).text,
                    100 * (1 - figures->cost_at_least / figures->cost));
+    if (answer->chosen && !answer->chosen->buy->orders && *answer->needs.scenario.growth &&
+        stated(&answer->needs.study->top, "horizon"))
+        report_say(report, BLOCK_NOTE,
+                   "The growth comes all at once, whatever the horizon. For dated orders, give a "
+                   "rate such as 30%%/year.");
     FOR_EACH (job, answer->needs.jobs)
         if (answer->needs.scenario.lose && stated_number(job->section, "survives", false) == 0)
             report_say(

@@ -256,6 +256,11 @@ static bool read_jobs(const Reader *reader, Yaml *value, Study *study)
         guint j = 0;
         while (j < jobs->len && g_ascii_strcasecmp(g_array_index(jobs, Section, j).name, one->name))
             j++;
+        if (j == jobs->len && is_nothing(one->value))
+            return REFUSE(reader, one->value,
+                          reader->studies->len ? "the study has no job %s to remove"
+                                               : "the job %s needs gpus",
+                          one->name);
         if (j == jobs->len)
             APPEND(jobs, (Section){.name = one->name});
         Section *job = &g_array_index(jobs, Section, j);

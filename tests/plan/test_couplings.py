@@ -76,9 +76,31 @@ class Jobs(PlanTest):
                           if o["type"] == "trainer"],
                          [("2026-05-16", "2026-06-15", {"job/llm": 10, "job/llm/spares": 1})])
 
+    def test_a_job_with_no_room_is_marked(self):
+        study = full_fleet(1, jobs={"llm": {"gpus": 16, "spares": 1}})
+        self.assertEqual(self.quick(study, status=1)["jobs"][0]["unplaced"], 3)
+
     def test_a_target_out_of_reach_exits_1(self):
         answer = self.quick({"jobs": {"llm": {"gpus": "100k", "target": "99%"}}}, status=1)
         self.assertTrue(answer["jobs"][0]["misses_target"])
+
+
+class Dates(PlanTest):
+    def test_a_catalog_has_lead_times_in_any_spelling(self):
+        for terms in {"lead_time": "4w"}, {"Lead time (weeks)": 4}, {"lead_time_days": "28"}:
+            study = full_fleet(1, add="app=1", lead_time="1d")
+            study["catalog"][0].update(terms)
+            self.assertEqual(self.quick(study)["orders"][0]["arrives"], "2026-01-29")
+
+    def test_what_can_arrive_in_time_is_ordered_first(self):
+        study = full_fleet(10, growth="5%/month")
+        plain = study["catalog"][0]
+        study["catalog"] = [{**plain, "name": "slow", "price": 900, "lead_time": "6mo", "max": 4},
+                            {**plain, "name": "quick", "lead_time": "1d"}]
+        answer = self.quick(study)
+        self.assertEqual(answer["buy"], {"slow": 4, "quick": 4})
+        self.assertFalse(any(order["late"] for order in answer["orders"]))
+        self.assertFalse(answer["variants"][0]["late"])
 
 
 class Reserve(PlanTest):

@@ -17,7 +17,8 @@ class StudyFile(ProgramTest):
     def test_the_example_runs_as_it_stands(self):
         example = self.output("plan", "--example")
         self.assertEqual(example, (ROOT / "examples/study.yaml").read_text())
-        status, out, err = self.call("plan", "-", "--variant", "slow growth", stdin=example.encode())
+        status, out, err = self.call("plan", "-", "--variant", "slow growth",
+                                     stdin=example.encode())
         self.assertEqual((status, err), (0, ""))
         self.assertLessEqual(max(map(len, out.splitlines())), 100)
 
@@ -25,7 +26,8 @@ class StudyFile(ProgramTest):
         parts = re.split(r"\n\n", self.output("plan", "--example"))
         for name in "", "fleet", "catalog", "failures", "jobs":
             part = next(p for p in parts if p.startswith(name + ":")) if name else ""
-            self.assertTrue(self.ask("plan", self.write("s.yaml", f"version: 1\n{part}"))["complete"])
+            study = self.write("s.yaml", f"version: 1\n{part}")
+            self.assertTrue(self.ask("plan", study)["complete"])
 
     def test_a_table_in_each_form(self):
         (self.folder / "sub").mkdir()
@@ -75,6 +77,10 @@ class StudyFile(ProgramTest):
             ("catalog:\n- {name: a, cpu: 8}\n\n- {name: b, cpu: many}", ":6:", "many"),
             ("variants:\n  a:\n    survive: row", "variant a", ":5:", "row"),
             ("variants:\n  a: {variants: {}}", ":4:", "cannot have variants"),
+            ("catalog:\n- {name: a, price: 24,000, cpu: 8}", ":4:", '"000" has no value'),
+            ("catalog:\n- {name: a, cpu: 8, price: 24,5 }", ":4:", '"5" has no value'),
+            ("catalog:\n- {name: a, cpu: 8, taints: gpu, spot}", ":4:", '"spot" has no value'),
+            ("variants:\n  a:\n    jobs: {lmm: none}", ":5:", "no job lmm"),
             ("---\nversion: 1", "one document"),
         ]:
             with self.subTest(rest):

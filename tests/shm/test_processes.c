@@ -55,9 +55,10 @@ static bool send_to_0(fp_endpoint *endpoint, uint64_t count, fp_error *error)
 /* Until it is killed. */
 static bool echo(fp_endpoint *endpoint, G_GNUC_UNUSED uint64_t count, fp_error *error)
 {
-    for (fp_message request;;)
+    for (fp_message request; getppid() != 1;)
         if (fp_endpoint_receive(endpoint, &request, error))
             fp_endpoint_reply(endpoint, &request, request.data, request.bytes, error);
+    return false;
 }
 
 static bool is_echoed(fp_endpoint *endpoint, Id by, uint64_t number, fp_error *error)

@@ -1,0 +1,24 @@
+/* A trace of VMs, a table of slowdowns, and the JSON of a probe. */
+#include "cxl/slowdowns.h"
+#include "parts.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    g_auto(Parts) parts = parts_of(data, size, 3);
+    fp_error error;
+    Warnings *warnings = warnings_new();
+    g_autoptr(Trace) trace =
+        parts.paths[0][0] ? trace_read(parts.paths[0][0], warnings, &error) : NULL;
+    if (trace && names_count(trace->hosts))
+        trace_free(trace_balanced(trace, &error));
+    Tolerance found[DEVICE_KINDS] = {0};
+    if (trace && parts.paths[1][0])
+        is_accepted(read_slowdowns(parts.paths[1][0], 0.1, trace, warnings, found, &error), &error);
+    Request request = {.probe = parts.paths[2][0], .one_hop = NAN, .two_hops = NAN};
+    if (request.probe)
+        is_accepted(request_read_probe(&request, warnings, &error), &error);
+    for (int kind = 0; kind < DEVICE_KINDS; kind++)
+        g_free(found[kind].tolerant);
+    warnings_free(warnings);
+    return 0;
+}

@@ -1,0 +1,111 @@
+"""Writes the fuzz targets' first inputs, and a dictionary of the words that the readers know."""
+import gzip
+import json
+import pathlib
+import re
+import sys
+
+ROOT = pathlib.Path(__file__).resolve().parents[2]
+sys.path[:0] = [str(ROOT / "tests"), str(ROOT / "tests/faults")]
+
+from program import HOST, REQUIRED, ZONE, node, pod, spread, term, thing  # noqa: E402
+from test_logs import CLEAN, SACCT, SACCTMGR  # noqa: E402
+
+HUGE = "999999999999999999999"
+ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" for i in range(40))
+
+
+def example(name, lines=None):
+    return "".join((ROOT / "examples" / name).read_text().splitlines(True)[:lines])
+
+
+def kubernetes():
+    rules = {"affinity": {"podAntiAffinity": {REQUIRED: [term("a", HOST)]}},
+             "topologySpreadConstraints": [spread("a", ZONE)]}
+    items = [node("n", labels={ZONE: "z"}), pod("a", on="n", **rules), pod("b"),
+             thing("PodDisruptionBudget", "p", spec={"minAvailable": "50%", "selector": {}})]
+    return [[json.dumps({"kind": "List", "items": items}), example("deployment.yaml")],
+            [example("cluster.yaml")], [gzip.compress(json.dumps(node("n")).encode())],
+            [json.dumps(node("n", cpu="1e999"))], [ALIASES], ["[" * 1000],
+            [gzip.compress(b'{"kind": "' + b"x" * 20_000_000)]]
+
+
+def slurm():
+    nodes = {"nodes": [{"name": "a", "cpus": 8, "real_memory": 8192, "partitions": ["p"],
+                        "gres": "gpu:2", "state": ["MIXED"], "alloc_cpus": 2}]}
+    jobs = {"jobs": [{"job_id": 1, "partition": "p", "nodes": "a", "job_state": ["RUNNING"],
+                      "gres_detail": ["gpu:1(IDX:0)"], "node_count": {"set": True, "number": 1},
+                      "job_resources": {"nodes": {"allocation": [
+                          {"name": "a", "cpus": {"count": 2}, "memory": {"allocated": 1}}]}}}]}
+    script = "#!/bin/sh\n#SBATCH -N 2 --constraint='[a*1&b]|c'\n#SBATCH --mem-per-cpu=1G\n"
+    return [[example("slurm.txt"), "", "-N2 --gres=gpu:8 --mem=64G"],
+            [json.dumps(nodes), json.dumps(jobs), "", script],
+            [example("slurm.txt", 1), "JobId=1 JobState=RUNNING NodeList=a[1-9999]b[1-9999]"]]
+
+
+def inventory():
+    small = "name,count,cpu,memory_gib,zone\nn,2,8,64,a\n"
+    gangs = "name,count,cpu,gang,within,spread,requires,start,end\nw,4,1,2,zone,,zone=a,0,1h\n"
+    return [[example("nodes.csv"), example("workloads.csv"), example("catalog.csv")],
+            [example("gpu-nodes.csv"), example("gpu-jobs.csv", 8), "", "", example("gpu-jobs.csv", 3)],
+            [small, gangs, example("prices.csv"), "node;rack\nn-[1-2];r\n", "", "cpu=2,memory=8Gi"],
+            [small, "name,cpu,node\nw,1,n\n", "", "", "", "", "w=5%/month"],
+            [f"name,count,cpu\nn,{HUGE},NaN\n"], ["name\tcpu\tprice\nn\t1,5\t€1.024,50\n"]]
+
+
+def faults():
+    events = [{"node_id": "n", "event_time": time, "event_type": kind, "fault_type": {"Level": "a"}}
+              for time, kind in ((1.5, "fault_start"), (2, "fault_end"))]
+    return [[log] for log in (CLEAN, SACCT, SACCTMGR, example("faults.csv", 30), json.dumps(events),
+                              "node;time;event\nn;01/02/2026 3:04 PM;down\nn;13/02/2026;up\n",
+                              f"node,start_h,duration_h\nn[1-4],{HUGE},inf\n")]
+
+
+def wiring():
+    ring = "server,mpd\n" + "".join(f"s{s},m{(s + k) % 7}\n" for s in range(7) for k in (0, 1, 3))
+    return [[example("pair.csv")], [ring, ring.replace("s1,m2", "s1,m5")]]
+
+
+def trace():
+    figures = {"median": 1e-6, "oversubscribed": True}
+    probe = {"rpc_s": {"one_hop": figures, "two_hops": figures}, "read_bytes_per_s": 1e9,
+             "write_bytes_per_s": 1e9, "all_gather": {"in_place_bytes_per_s": 1e9}}
+    return [[example("vms.csv", 20), example("slowdowns.csv"), json.dumps(probe)],
+            ["a,b,c,0,300,9.9,1.1,5.5,Unknown,2,>64\n"], ["start,end,memory\n2026-01-01,,1Gi\n"]]
+
+
+def study():
+    return [[example("study.yaml")], ["version: 1\n" + ALIASES],
+            ["version: 1\njobs:\n- &j {name: a, gpus: 8}\n- {<<: *j, name: b}\n"]]
+
+
+def settings():
+    return [["gpus=1k..64k\nsave=10s,1m\nspares=auto\ntarget=90%",
+             "servers=16,96\nkind=octopus,switch\nfailed-links=0,2%\nmax-cable=1.5m",
+             f"gpu[001-004,007],a[1-2]b[1-3]\na[1-9999]b[1-9999]\n1.5Gi\n{HUGE}\nNaN\n1e999\n$1,024.50\n"
+             "2026-03-01T10:00:00+02:00\n1 Mar 2026\n1-02:03:04\n1h30m"],
+            ["\n".join(f"{key}=" + ",".join(f"{i}m" for i in range(1, 50))
+                       for key in ("save", "restart", "repair"))]]
+
+
+def region():
+    frame = bytes([3, 0, 0, 1, 0, 0, 255, 0, 0, 64, 0, 0, 0, 7, 0, 0, 0])
+    return [[b"\0" + frame + b"\0" * even] for even in (1, 2)] + [[b"fleetplan shm\0\0\0\1"]]
+
+
+def main(folder):
+    for target in kubernetes, slurm, inventory, faults, wiring, trace, study, settings, region:
+        (folder / target.__name__).mkdir(parents=True, exist_ok=True)
+        for number, parts in enumerate(target()):
+            data = b"\f".join(p if isinstance(p, bytes) else p.encode() for p in parts)
+            (folder / target.__name__ / f"seed-{number}").write_bytes(data)
+    sources = "".join(path.read_text() for part in ("base", "input", "import", "faults", "wiring")
+                      for path in (ROOT / "src" / part).glob("*.c"))
+    for name in "plan/keys.c", "goodput/sweep.c", "cxl/request.c", "cxl/trace_read.c":
+        sources += (ROOT / "src" / name).read_text()
+    words = set(re.findall(r'"([\w./:=-]{2,60})"', sources, re.ASCII)) | {HUGE, "NaN", "1e308"}
+    (folder / "words").write_text("".join(f'"{word}"\n' for word in sorted(words)))
+
+
+if __name__ == "__main__":
+    main(pathlib.Path(sys.argv[1]))
