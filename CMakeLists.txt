@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
-project(fleetplan VERSION 0.1.0 LANGUAGES C)
+project(fleetplan VERSION 0.1.0 LANGUAGES C
+  DESCRIPTION "What a compute fleet can really deliver")
 
 option(FLEETPLAN_WERROR "Treat warnings in the library and the program as errors" OFF)
 option(FLEETPLAN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
@@ -28,6 +29,8 @@ if(FLEETPLAN_SANITIZE OR FLEETPLAN_FUZZ)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
 endif()
+# The solvers' pkg-config files name libraries that only they use.
+add_link_options(LINKER:--as-needed)
 set(STRICT -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
     $<$<BOOL:${FLEETPLAN_WERROR}>:-Werror>)
 
@@ -52,16 +55,16 @@ embed(objects EMBEDDED_STUDY examples/study.yaml)
 
 add_library(libfleetplan SHARED)
 target_link_libraries(libfleetplan PRIVATE objects)
-target_include_directories(libfleetplan INTERFACE include)
+target_include_directories(libfleetplan INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 set_target_properties(libfleetplan PROPERTIES
-  OUTPUT_NAME fleetplan VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+  OUTPUT_NAME fleetplan EXPORT_NAME fleetplan
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
 add_executable(fleetplan ${PROGRAM_SOURCES})
 target_compile_options(fleetplan PRIVATE ${STRICT})
 target_link_libraries(fleetplan PRIVATE objects)
 
-add_custom_command(TARGET fleetplan POST_BUILD
-  COMMAND ${CMAKE_COMMAND} -E create_symlink fleetplan kubectl-fleetplan)
+include(cmake/Install.cmake)
 
 enable_testing()
 add_subdirectory(tests EXCLUDE_FROM_ALL)

@@ -2,10 +2,11 @@
 
 BUILD ?= build
 JOBS ?= $(shell nproc 2>/dev/null || echo 2)
+PREFIX ?= /usr/local
 FUZZ_SECONDS ?= 5
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test test-sanitized fuzz oracle lint format bench clean
+.PHONY: all demo install uninstall package test test-install test-sanitized fuzz oracle lint format bench clean
 
 all:
 	@cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
@@ -18,11 +19,29 @@ demo:
 	$(BUILD)/fleetplan plan examples/study.yaml --write $(BUILD)/report.html
 	@echo "The example study's report is at file://$(abspath $(BUILD))/report.html"
 
+install:
+	@scripts/install-packages build
+	@$(MAKE) all CMAKE_FLAGS=-DCMAKE_INSTALL_PREFIX=$(abspath $(PREFIX))
+	cmake --install $(BUILD)
+	@[ -n "$(DESTDIR)" ] || [ "$$(id -u)" -ne 0 ] || ldconfig
+
+uninstall:
+	xargs -d '\n' rm -f <$(BUILD)/install_manifest.txt
+
+package:
+	@scripts/install-packages build package
+	@$(MAKE) all CMAKE_FLAGS=-DCMAKE_INSTALL_PREFIX=/usr
+	umask 022 && cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)
+
 test:
 	@scripts/install-packages build test
 	@$(MAKE) all
 	@cmake --build $(BUILD) --parallel $(JOBS) --target test-programs
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
+
+test-install:
+	@scripts/install-packages build package install-test
+	tests/install/prove
 
 test-sanitized:
 	@$(MAKE) test BUILD=build-sanitized CMAKE_FLAGS=-DFLEETPLAN_SANITIZE=ON

@@ -6,6 +6,7 @@
 #include "base/units.h"
 
 #include <glib/gstdio.h>
+#include <string.h>
 
 typedef struct {
     const Flag *flag, *list;
@@ -55,6 +56,26 @@ static bool check_repeats(const Arguments *arguments, fp_error *error)
     return true;
 }
 
+/* Of the first word that looks like a flag and is none; or NULL. */
+static const char *nearest_flag(const Command *command, char **argv)
+{
+    for (char **word = argv; *word; word++) {
+        if (!g_str_has_prefix(*word, "--"))
+            continue;
+        g_autofree char *name = g_strndup(*word + 2, MIN(strcspn(*word + 2, "="), 64));
+        const char *nearest = NULL;
+        size_t least = 3;
+        FOR_EACH_FLAG (flag, command) {
+            size_t distance = text_distance(name, flag->name);
+            nearest = distance < least ? flag->name : nearest;
+            least = MIN(least, distance);
+        }
+        if (least)
+            return nearest;
+    }
+    return NULL;
+}
+
 Arguments *arguments_parse(const Command *command, char **argv, fp_error *error)
 {
     g_autoptr(Arguments) arguments = g_new0(Arguments, 1);
@@ -71,7 +92,11 @@ Arguments *arguments_parse(const Command *command, char **argv, fp_error *error)
     g_auto(GStrv) words = g_strdupv(argv);
     g_autoptr(GError) problem = NULL;
     if (!g_option_context_parse_strv(context, &words, &problem)) {
-        fail(error, "%s; see %s --help", problem->message, program);
+        if (nearest_flag(command, argv))
+            fail(error, "%s; the nearest is --%s, and %s --help has all", problem->message,
+                 nearest_flag(command, argv), program);
+        else
+            fail(error, "%s; see %s --help", problem->message, program);
         return NULL;
     }
     return check_repeats(arguments, error) ? g_steal_pointer(&arguments) : NULL;
@@ -176,7 +201,7 @@ bool arguments_check_outputs(const Arguments *arguments, const char *const *othe
         int times = times_named(arguments_operands(arguments), &file) + times_named(others, &file);
         for (guint i = 0; i < arguments->given->len; i++) {
             const Given *given = arguments->given->pdata[i];
-            if (text_in(given->flag->value, "FILE WIRING"))
+            if (flag_takes_path(given->flag))
                 times += times_named((const char *const *)given->values, &file);
         }
         if (times > 1)

@@ -18,6 +18,7 @@ typedef struct {
     const char *value; /* its name in the help, or NULL for a switch */
     const char *help;
     bool repeats;
+    const char *choices; /* for completion, with spaces between them; or NULL */
 } Flag;
 
 /* The flags and files of one run. */
@@ -35,8 +36,24 @@ typedef struct {
 } Command;
 
 extern const Command FIT_COMMAND, MOVES_COMMAND, BUY_COMMAND, SCHEDULE_COMMAND, GOODPUT_COMMAND,
-    FAULTS_COMMAND, PLAN_COMMAND;
+    FAULTS_COMMAND, PLAN_COMMAND, COMPLETION_COMMAND, MANUAL_COMMAND;
 extern const Command CXL_COMMANDS[]; /* up to an empty one */
+
+/* NULL past the last. */
+const Command *command_at(size_t index);
+
+/* NULL on failure. */
+const Command *command_named(const char *name, fp_error *error);
+
+bool flag_takes_path(const Flag *flag);
+
+#define FOR_EACH_COMMAND(command)                                                                  \
+    for (size_t index_ = 0; command_at(index_); index_++)                                          \
+        for (const Command *command = command_at(index_); command; command = NULL)
+
+#define FOR_EACH_FLAG(flag, command)                                                               \
+    for (const Flag *const *list_ = (command)->flags; *list_; list_++)                             \
+        for (const Flag *flag = *list_; flag->name; flag++)
 
 extern const Flag OUTPUT_FLAGS[], FLEET_FLAGS[], SEARCH_FLAGS[], SCENARIO_FLAGS[], MOVE_FLAGS[],
     LOG_FLAGS[], CHANCE_FLAGS[];
@@ -80,6 +97,9 @@ bool cli_load_fleet(const Arguments *arguments, fp_times times, fp_fleet **fleet
 bool cli_load_faults(const Arguments *arguments, const char *const *logs, fp_faults **faults,
                      fp_error *error);
 
+/* To a file, or with NULL or "-" to standard output. */
+bool cli_deliver(const fp_report *report, fp_format format, const char *path, fp_error *error);
+
 /* Writes a report as CSV, and frees it. */
 bool cli_save_csv(fp_report *report, const char *path, fp_error *error);
 
@@ -94,7 +114,7 @@ fp_progress cli_progress(void);
 /* From CHANCE_FLAGS. */
 bool cli_chance(const Arguments *arguments, uint64_t *seed, int64_t *threads, fp_error *error);
 
-/* From SEARCH_FLAGS. */
+/* From those and SEARCH_FLAGS. */
 bool cli_search(const Arguments *arguments, double *effort, uint64_t *seed, int64_t *threads,
                 fp_error *error);
 

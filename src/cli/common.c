@@ -5,13 +5,13 @@
 #include "base/text.h"
 #include "base/units.h"
 
-#include <string.h>
 #include <unistd.h>
 
 const Flag OUTPUT_FLAGS[] = {
     {"top", 0, "N", "Show N rows of a long table"},
     {"all", 'a', NULL, "Show every row"},
-    {"output", 'o', "FORMAT", "table (default), json, csv, prom or html"},
+    {"output", 'o', "FORMAT", "table (default), json, csv, prom or html",
+     .choices = "table json csv prom html"},
     {"write", 0, "FILE", "Replace this file with the result, in one step"},
     {0},
 };
@@ -34,9 +34,7 @@ const Flag FLEET_FLAGS[] = {
 };
 
 const Flag SEARCH_FLAGS[] = {
-    {"effort", 0, "N", "Work for the move search (default 1; 0 skips it)"},
-    {"seed", 0, "N", "Seed of the search (default 1)"},
-    {"threads", 0, "N", "Threads (default: every core); the result is the same"},
+    {"effort", 0, "N", "Work for the searches (default 1; 0 skips them)"},
     {0},
 };
 
@@ -60,48 +58,6 @@ const Flag MOVE_FLAGS[] = {
     {"move-cost", 0, "CLASSES=COST", "What one move of these costs (default 1)", true},
     {0},
 };
-
-static bool wants_color(void)
-{
-    const char *no_color = g_getenv("NO_COLOR");
-    return isatty(STDOUT_FILENO) && !(no_color && *no_color) &&
-           !text_equal(g_getenv("TERM"), "dumb");
-}
-
-bool cli_format(const Arguments *arguments, fp_format *format, fp_error *error)
-{
-    static const char *const NAMES[] = {[FP_FORMAT_TABLE] = "table",
-                                        [FP_FORMAT_JSON] = "json",
-                                        [FP_FORMAT_CSV] = "csv",
-                                        [FP_FORMAT_PROM] = "prom",
-                                        [FP_FORMAT_HTML] = "html"};
-    const char *name = argument_text(arguments, "output"),
-               *path = argument_text(arguments, "write");
-    const char *dot = path ? strrchr(path, '.') : NULL, *wanted = name  ? name
-                                                                  : dot ? dot + 1
-                                                                        : "table";
-    bool known = false;
-    *format = FP_FORMAT_TABLE;
-    for (size_t i = 0; i < G_N_ELEMENTS(NAMES); i++) {
-        if (NAMES[i] && g_ascii_strcasecmp(wanted, NAMES[i]) == 0) {
-            *format = (fp_format)i;
-            known = true;
-        }
-    }
-    if (*format == FP_FORMAT_TABLE && !path && wants_color())
-        *format = FP_FORMAT_COLOR_TABLE;
-    return known || !name ||
-           fail(error, "--output: \"%s\" is not one of table, json, csv, prom, html", name);
-}
-
-bool cli_save_csv(fp_report *report, const char *path, fp_error *error)
-{
-    bool saved = text_equal(path, "-")
-                     ? fail(error, "standard output has the report; name a file in place of -")
-                     : fp_report_save(report, FP_FORMAT_CSV, path, error);
-    fp_report_free(report);
-    return saved;
-}
 
 void cli_warn(const char *warning)
 {

@@ -5,7 +5,8 @@
 
 static const Flag POD_FLAGS[] = {
     {"servers", 0, "N", "Design a pod of so many servers"},
-    {"kind", 0, "KIND", "octopus (default), complete, expander or switch"},
+    {"kind", 0, "KIND", "octopus (default), complete, expander or switch",
+     .choices = "octopus complete expander switch"},
     {"server-ports", 0, "N", "CXL ports of a server (default 8)"},
     {"mpd-ports", 0, "N", "Ports of a memory device (default 4)"},
     {"island-size", 0, "N", "Servers of an island (default: the best that divides the pod)"},
@@ -33,14 +34,17 @@ static const Flag MATERIAL_FLAGS[] = {
 
 static const Flag TRACE_FLAGS[] = {
     {"trace", 0, "FILE", "VMs, as CSV (host,start_s,end_s,memory_mib) or Azure's vmtable"},
-    {"policy", 0, "POLICY", "least-loaded (default) or rebalance"},
-    {"place", 0, "RULE", "Choose the VMs' hosts: random, emptiest or best-fit"},
+    {"policy", 0, "POLICY", "least-loaded (default) or rebalance",
+     .choices = "least-loaded rebalance"},
+    {"place", 0, "RULE", "Choose the VMs' hosts: random, emptiest or best-fit",
+     .choices = "random emptiest best-fit"},
     {"hosts", 0, "N", "Hosts to place them on"},
     {"host-memory", 0, "SIZE", "Of a host with no CXL (default: the highest host peak)"},
     {"pooled", 0, "SHARE", "Of memory that may be pooled (default 65%; 35% with a switch)"},
     {"slowdowns", 0, "FILE", "Or take that share from CSV: workload,slowdown,share"},
     {"tolerance", 0, "SHARE", "Pool workloads that slow by less (default 10%)"},
-    {"split", 0, "UNIT", "Pool that share of every VM's bytes (default), or of whole vms"},
+    {"split", 0, "UNIT", "Pool that share of every VM's bytes (default), or of whole vms",
+     .choices = "bytes vms"},
     {"chunk", 0, "SIZE", "Allocate in units of this"},
     {"size-step", 0, "SIZE", "Memory is bought in steps of this (default 32Gi)"},
     {0},
@@ -67,7 +71,8 @@ static const Flag PROBE_FLAGS[] = {
     {"size", 0, "SIZE", "Of memory to measure, and of an all-gather (default 128Mi)"},
     {"trips", 0, "N", "Round trips to time (default 50k)"},
     {"processes", 0, "N", "In the all-gather's ring, on one machine (default 2)"},
-    {"coherence", 0, "KIND", "kept or none, between hosts (default: none for /dev/dax)"},
+    {"coherence", 0, "KIND", "kept or none, between hosts (default: none for /dev/dax)",
+     .choices = "kept none"},
     {"portable", 0, NULL, "Use only C11 atomics, which serve coherent memory only"},
     {"overwrite", 0, NULL, "Use the device even if it holds something else, which is lost"},
     {"wiring", 0, "WIRING", "Run as one server of this pod; start it on each of them"},
@@ -144,6 +149,8 @@ static bool run(const Arguments *arguments, fp_report **report, ExitStatus *stat
 {
     fp_cxl_analysis analysis = (fp_cxl_analysis)(arguments_command(arguments) - CXL_COMMANDS);
     const char *nodes_path = argument_text(arguments, "write-nodes");
+    if (!nodes_path && argument_text(arguments, "node-shape"))
+        return fail(error, "--node-shape needs --write-nodes");
     fp_cxl *cxl = NULL;
     bool ok = analyse(arguments, analysis, &cxl, error) &&
               (!nodes_path || save_nodes(cxl, nodes_path, error));

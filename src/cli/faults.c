@@ -9,7 +9,8 @@ const Flag LOG_FLAGS[] = {
     {"until", 0, "DATE", "Count faults until this time, or through this day"},
     {"include", 0, "TEXT", "Only causes with this text, or matching this glob", true},
     {"exclude", 0, "TEXT", "Leave out such causes", true},
-    {"date-order", 0, "ORDER", "dmy or mdy, if the log's dates could be either"},
+    {"date-order", 0, "ORDER", "dmy or mdy, if the log's dates could be either",
+     .choices = "dmy mdy"},
     {0},
 };
 

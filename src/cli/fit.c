@@ -85,7 +85,7 @@ const Command FIT_COMMAND = {
                 "  fleetplan fit cluster.json --shape cpu=2,memory=8Gi\n"
                 "  fleetplan fit cluster.json --scale hpa-max --lose zone\n"
                 "  fleetplan fit --nodes nodes.csv --workloads workloads.csv --explain web",
-    .flags =
-        (const Flag *const[]){FLEET_FLAGS, FLAGS, SCENARIO_FLAGS, SEARCH_FLAGS, OUTPUT_FLAGS, NULL},
+    .flags = (const Flag *const[]){FLEET_FLAGS, FLAGS, SCENARIO_FLAGS, SEARCH_FLAGS, CHANCE_FLAGS,
+                                   OUTPUT_FLAGS, NULL},
     .run = run,
 };

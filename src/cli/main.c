@@ -4,18 +4,8 @@
 #include "base/text.h"
 
 #include <locale.h>
-
-static const Command *const COMMANDS[] = {&FIT_COMMAND,      &MOVES_COMMAND,   &BUY_COMMAND,
-                                          &SCHEDULE_COMMAND, &GOODPUT_COMMAND, &FAULTS_COMMAND,
-                                          &PLAN_COMMAND};
-
-/* NULL past the last. */
-static const Command *command_at(size_t index)
-{
-    size_t plain = G_N_ELEMENTS(COMMANDS);
-    const Command *command = index < plain ? COMMANDS[index] : &CXL_COMMANDS[index - plain];
-    return command->name ? command : NULL;
-}
+#include <signal.h>
+#include <string.h>
 
 /* Of the commands whose names begin with `group`. */
 static void print_usage(FILE *stream, const char *group)
@@ -23,10 +13,9 @@ static void print_usage(FILE *stream, const char *group)
     g_autoptr(GString) text =
         g_string_new("fleetplan says what a compute fleet can really deliver.\n\n"
                      "Usage: fleetplan COMMAND [OPTION...]\n\n");
-    for (size_t i = 0; command_at(i); i++)
-        if (g_str_has_prefix(command_at(i)->name, group))
-            g_string_append_printf(text, "  %-12s %s\n", command_at(i)->name,
-                                   command_at(i)->summary);
+    FOR_EACH_COMMAND (command)
+        if (g_str_has_prefix(command->name, group))
+            g_string_append_printf(text, "  %-12s %s\n", command->name, command->summary);
     g_string_append_printf(
         text, "\nExample:\n  %s\n\nfleetplan COMMAND --help lists a command's options.\n",
         *group            ? "fleetplan cxl study --servers 96 --trace vms.csv"
@@ -35,21 +24,13 @@ static void print_usage(FILE *stream, const char *group)
     (void)fputs(text->str, stream);
 }
 
-static bool deliver(const fp_report *report, fp_format format, const char *path, fp_error *error)
-{
-    return path && !text_equal(path, "-") ? fp_report_save(report, format, path, error)
-                                          : fp_report_write(report, format, stdout, error);
-}
-
 /* `argv` begins with the last word of the command's name. */
 static bool run(const char *group, char **argv, ExitStatus *status, fp_error *error)
 {
     g_autofree char *name = g_strconcat(group, argv[0], NULL);
-    const Command *command = NULL;
-    for (size_t i = 0; command_at(i); i++)
-        command = text_equal(name, command_at(i)->name) ? command_at(i) : command;
+    const Command *command = command_named(name, error);
     if (!command)
-        return fail(error, "there is no command \"%s\"; see fleetplan --help", name);
+        return false;
 
     g_autoptr(Arguments) arguments = arguments_parse(command, argv, error);
     fp_format format = FP_FORMAT_TABLE;
@@ -57,7 +38,7 @@ static bool run(const char *group, char **argv, ExitStatus *status, fp_error *er
     bool ok = arguments && arguments_check_outputs(arguments, NULL, error) &&
               cli_format(arguments, &format, error) &&
               command->run(arguments, &report, status, error) &&
-              (!report || deliver(report, format, argument_text(arguments, "write"), error));
+              (!report || cli_deliver(report, format, argument_text(arguments, "write"), error));
     fp_report_free(report);
     return ok;
 }
@@ -66,6 +47,13 @@ int main(int argc, char **argv)
 {
     /* Only so that GLib's help is in the terminal's encoding: numbers never follow the locale. */
     (void)setlocale(LC_CTYPE, "");
+    /* Past a limit on file size, a write then fails as on a full disk. */
+    (void)signal(SIGXFSZ, SIG_IGN);
+    /* "help fit" becomes "fit --help". */
+    if (argc > 2 && text_equal(argv[1], "help")) {
+        memmove(argv + 1, argv + 2, (size_t)(argc - 2) * sizeof *argv);
+        argv[argc - 1] = "--help";
+    }
     g_autofree char *program = g_path_get_basename(argc ? argv[0] : "fleetplan");
     g_set_application_name(program);
     const char *group = argc > 1 && text_equal(argv[1], "cxl") ? "cxl " : "";

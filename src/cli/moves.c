@@ -48,6 +48,6 @@ const Command MOVES_COMMAND = {
         "  fleetplan moves cluster.json --drain node-7,node-8\n"
         "  fleetplan moves --nodes nodes.csv --workloads workloads.csv --compact --max-moves 20",
     .flags = (const Flag *const[]){FLEET_FLAGS, FLAGS, MOVE_FLAGS, SCENARIO_FLAGS, SEARCH_FLAGS,
-                                   OUTPUT_FLAGS, NULL},
+                                   CHANCE_FLAGS, OUTPUT_FLAGS, NULL},
     .run = run,
 };

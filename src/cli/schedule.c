@@ -4,7 +4,8 @@
 #include "base/units.h"
 
 static const Flag FLAGS[] = {
-    {"policy", 0, "NAME,...", "One or more of those below, or all (default scarcity)", true},
+    {"policy", 0, "NAME,...", "One or more of those below, or all (default scarcity)", true,
+     "scarcity fragmentation best-fit first-fit spread cheapest all"},
     {"mix", 0, "FILE", "Workloads to expect, as CSV (default: the input's own)", true},
     {"measure", 0, "RESOURCE", "What counts (default: gpu, or else the tightest)"},
     {"placements", 0, "FILE", "Write each arrival's node and GPUs, as CSV"},
@@ -93,6 +94,7 @@ const Command SCHEDULE_COMMAND = {
         "  fleetplan schedule --nodes nodes.csv --workloads jobs.csv --placements out.csv\n"
         "  fleetplan schedule cluster.json --fill 130% --runs 10 --policy all\n"
         "  fleetplan schedule --nodes nodes.csv --workloads jobs.csv --migrate --max-moves 50",
-    .flags = (const Flag *const[]){FLEET_FLAGS, FLAGS, SEARCH_FLAGS, OUTPUT_FLAGS, NULL},
+    .flags =
+        (const Flag *const[]){FLEET_FLAGS, FLAGS, SEARCH_FLAGS, CHANCE_FLAGS, OUTPUT_FLAGS, NULL},
     .run = run,
 };

@@ -166,6 +166,12 @@ static void say_what_was_measured(const Cxl *cxl, const Finding *finding,
         report_say(
             report, BLOCK_NOTE,
             "This path cannot flush, so caches flatter a --size that is not far above theirs.");
+    report_field(report, "disturbed", cell_number(finding->probe.disturbed));
+    if (finding->probe.disturbed > 0.1)
+        report_say(report, BLOCK_NOTE,
+                   "Other programs had one of the cores for %s of the time, which spoils the rates "
+                   "and the tails. Run it again on an idle machine.",
+                   format_share(finding->probe.disturbed).text);
     if (is_crowded(finding, fmax(3, found->ring_servers)))
         report_say(report, BLOCK_NOTE,
                    "Where processes outnumber cores, the figure is mostly the scheduler's.");

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <math.h>
+#include <sys/stat.h>
 
 Cell cell_text(const char *text)
 {
@@ -260,7 +261,11 @@ bool save_text(const char *path, const char *text, size_t length, fp_error *erro
     if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return fail(error, "%s: it is not a regular file", path);
     g_autoptr(GError) problem = NULL;
-    if (g_file_set_contents(resolved ? resolved : path, text, (gssize)length, &problem))
+    struct stat old = {.st_mode = 0666};
+    stat(path, &old);
+    if (g_file_set_contents_full(resolved ? resolved : path, text, (gssize)length,
+                                 G_FILE_SET_CONTENTS_CONSISTENT, (int)(old.st_mode & 0777),
+                                 &problem))
         return true;
     return (problem->code == G_FILE_ERROR_NOENT ? fail : fail_other)(
         error, "%s: cannot write it: %s", path, problem->message);

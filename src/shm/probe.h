@@ -33,6 +33,8 @@ typedef struct {
     const char *method;
     bool is_coherent;
     int cores; /* that the processes had between them; 0 on real hosts */
+    double
+        disturbed; /* the most that one with its own core waited for it, as a share of the time */
 } Probe;
 
 /* It forks. */

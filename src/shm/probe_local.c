@@ -6,6 +6,7 @@
 #include <linux/mempolicy.h>
 #include <sched.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -83,11 +84,23 @@ static bool lead(const Bench *bench, fp_endpoint *endpoint, Ids team, fp_error *
            probe_gathers(endpoint, team, &bench->options, found, error);
 }
 
+/* For how long a process's first thread has been ready to run and has not; 0 if that is not told.
+ */
+static double seconds_kept_waiting(pid_t process)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/schedstat", process), *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) && strchr(text, ' ')
+               ? 1e-9 * g_ascii_strtod(strchr(text, ' '), NULL)
+               : 0;
+}
+
 /* The endpoint is that of the team's first server. */
 static bool run_team(const Bench *bench, fp_endpoint *endpoint, Ids team, fp_error *error)
 {
     g_autoptr(GArray) children = ARRAY_OF(Id);
     bool ok = true;
+    int64_t start = nanoseconds_now();
+    double waited = -seconds_kept_waiting(getpid());
     for (size_t i = 1; ok && i < team.count; i++) {
         pid_t child = start_follower(bench, team, i);
         ok = child > 0 ? APPEND(children, child) != NULL
@@ -96,10 +109,14 @@ static bool run_team(const Bench *bench, fp_endpoint *endpoint, Ids team, fp_err
     take_core(bench, 0, team.count);
     ok = ok && lead(bench, endpoint, team, error);
     sched_setaffinity(0, sizeof bench->allowed, &bench->allowed);
+    waited += seconds_kept_waiting(getpid());
     FOR_EACH (child, VIEW(Ids, children)) {
+        waited = MAX(waited, seconds_kept_waiting(*child));
         kill(*child, SIGKILL);
         waitpid(*child, NULL, 0);
     }
+    if (team.count <= (size_t)bench->probe->cores)
+        bench->probe->disturbed = MAX(bench->probe->disturbed, waited / seconds_since(start));
     return ok;
 }
 

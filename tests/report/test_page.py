@@ -24,6 +24,7 @@ CHARTS = {
     "cxl layout --servers 16 --effort 0.1": ["The racks"],
     "cxl pool --servers 16 --trace examples/vms.csv": ["Memory on the MPDs"],
     "cxl traffic --servers 13": [],
+    "cxl probe --size 4Mi --trips 1k": ["Latency"],
     "cxl cost": ["Break-even"],
     f"cxl study {TRACE}": ["net saving", "MPDs", "share an MPD", "racks", "Break-even"],
     "plan examples/study.yaml": ["each decision", "GPUs", "one assumption", "each variant",
