@@ -18,7 +18,8 @@ def measure(wiring: pathlib.Path, coherence: str) -> None:
     print(f"messaging, coherence {coherence}")
     show("a 64-byte round trip, ns", 1e9 * median("ours"))
     show("a cache-line ping-pong, ns", 1e9 * median("line"))
-    show("ours over a cache-line ping-pong", median("ours", "line"), most=1.5 if has_targets else None)
+    show("ours over a cache-line ping-pong", median("ours", "line"),
+         most=1.5 if has_targets else None)
     show("a Unix socket's over ours", median("socket", "ours"), least=10 if has_targets else None)
     show("memcpy, GiB/s in each process", median("bytes", "memcpy") / 2 ** 30)
     for key, how in ("in_place", "read in place"), ("gather", "copied out"):

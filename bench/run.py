@@ -9,12 +9,15 @@ import tempfile
 
 import capacity
 import failures
+import limits
 import messaging
 import pooling
+import scale
 import scheduling
 
 PARTS = {"capacity": capacity.run, "scheduling": scheduling.run,
-         "failures": failures.run, "pooling": pooling.run, "messaging": messaging.run}
+         "failures": failures.run, "pooling": pooling.run, "messaging": messaging.run,
+         "scale": scale.run, "limits": limits.run}
 
 
 def main() -> None:

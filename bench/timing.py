@@ -21,16 +21,31 @@ class Run:
     wall_s: float
 
 
-def run_once(command: Command) -> Run:
-    with tempfile.TemporaryFile() as out:
+def measure(command: Command, kept: str) -> tuple[int, Run]:
+    """GNU time starts it, since a child of this process would count our memory as its own."""
+    with tempfile.TemporaryFile() as out, tempfile.NamedTemporaryFile() as peak:
+        streams: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         start = time.perf_counter()
-        child = subprocess.Popen(list(map(str, command)), stdout=out, stderr=subprocess.DEVNULL)
+        child = subprocess.Popen(["time", "-qf%M", "-o", peak.name, *map(str, command)],
+                                 **{**streams, kept: out})
         _, status, usage = os.wait4(child.pid, 0)
-        if os.waitstatus_to_exitcode(status) not in (0, 1):
-            sys.exit(f"failed: {command}")
         out.seek(0)
-        return Run(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, out.read(),
-                   time.perf_counter() - start)
+        return os.waitstatus_to_exitcode(status), Run(
+            usage.ru_utime + usage.ru_stime, int(peak.read()) / 1024, out.read(),
+            time.perf_counter() - start)
+
+
+def run_once(command: Command) -> Run:
+    status, run = measure(command, "stdout")
+    if status not in (0, 1):
+        sys.exit(f"failed: {command}")
+    return run
+
+
+def run_capped(command: Command, gib: int, cpu_s: int) -> tuple[int, Run]:
+    """Its exit status; what it printed is its standard error."""
+    return measure(["prlimit", f"--as={gib << 30}", f"--cpu={cpu_s}", "--core=0", *command],
+                   "stderr")
 
 
 def fastest(*commands: Command) -> list[Run]:

@@ -96,6 +96,8 @@ static bool read_name(const Trace *trace, Names *names, const char *text, Id *nu
     *number = names_add(names, text);
     if (names == trace->hosts && *number == known && says_nothing(text))
         return fail(error, "\"%s\" is no host; give one to all VMs, or to none", text);
+    if (*number == known && !check_name_cell(text, error))
+        return false;
     return *number < MOST_HOSTS ||
            fail(error, "more than %s hosts or workloads", format_count(MOST_HOSTS).text);
 }

@@ -120,7 +120,8 @@ bool read_outage(const LogTable *table, const Row *row, Entry *entry, fp_error *
                      .fault.domain = field_name(table, row, FIELD_DOMAIN),
                      .file = row->file,
                      .line = row->line};
-    return field_moment(table, row, FIELD_START, &entry->start, error) &&
+    return check_name_cell(field_text(table, row, FIELD_NODE), error) &&
+           field_moment(table, row, FIELD_START, &entry->start, error) &&
            (entry->has_end
                 ? field_moment(table, row, FIELD_END, &entry->end, error)
                 : says_nothing(field_text(table, row, FIELD_LENGTH)) ||

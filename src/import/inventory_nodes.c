@@ -146,6 +146,8 @@ static bool read_row(void *context, const Row *row, fp_error *error)
                            : pool_printf(draft->pool, "row%" G_GINT64_FORMAT, inventory->rows);
     if (!*name)
         return fail(error, "this row has no name; give it one, or remove it if it is a total");
+    if (!check_name_cell(name, error))
+        return false;
     if (((Reader *)context)->catalog)
         return read_offer(context, row, name, error);
     Node node = {0};

@@ -248,6 +248,16 @@ bool table_read(const char *path, const TableVisitor *visitor, fp_error *error)
     return source && table_read_from(source, visitor, error);
 }
 
+bool check_name_cell(const char *cell, fp_error *error)
+{
+    const char *rest = cell + strspn(cell, G_CSET_DIGITS ".,");
+    if (rest > cell && g_ascii_toupper(*rest) == 'E' && rest[1] == '+')
+        return fail(error, "the name \"%s\" was saved as a number; format its column as text",
+                    cell);
+    return *cell != '#' || !text_in(cell, "#DIV/0! #REF! #VALUE! #NAME? #NUM! #NULL! #SPILL!") ||
+           fail(error, "\"%s\" is a spreadsheet's error, and not a name", cell);
+}
+
 bool table_read_from(Source *source, const TableVisitor *visitor, fp_error *error)
 {
     Chunk start;

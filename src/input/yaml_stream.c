@@ -19,7 +19,7 @@ typedef struct {
     yaml_parser_t parser;
     yaml_event_t event; /* the next one to use */
     Chunk unread;
-    bool read_failed;
+    bool read_failed, has_hard_space;
     size_t bytes_since_event;
     GHashTable *anchors;
     size_t bytes; /* of the tree that is being built */
@@ -64,9 +64,22 @@ static int feed(void *data, unsigned char *buffer, size_t size, size_t *length)
         return 0;
     *length = MIN(size, stream->unread.length);
     memcpy(buffer, stream->unread.bytes, *length);
+    stream->has_hard_space |= memmem(buffer, *length, ":\u00a0", strlen(":\u00a0")) != NULL;
     stream->unread = (Chunk){stream->unread.bytes + *length, stream->unread.length - *length};
     stream->bytes_since_event += *length;
     return 1;
+}
+
+/* libyaml's own words do not name the character. */
+static const char *plain_problem(const Stream *stream)
+{
+    const yaml_parser_t *parser = &stream->parser;
+    int next = parser->error == YAML_SCANNER_ERROR ? *parser->buffer.pointer : 0;
+    return next == '\t'  ? "a tab indents this line; use spaces"
+           : next == '`' ? "remove the ``` lines around it"
+           : stream->has_hard_space
+               ? "a no-break space follows a colon, as in text from a web page; type a space"
+               : parser->problem;
 }
 
 static bool advance(Stream *stream)
@@ -77,7 +90,7 @@ static bool advance(Stream *stream)
         return true;
     if (stream->read_failed)
         return false;
-    fail(stream->error, "this is not valid YAML: %s", stream->parser.problem);
+    fail(stream->error, "this is not valid YAML: %s", plain_problem(stream));
     return fail_on_line(stream, stream->parser.problem_mark.line + 1);
 }
 

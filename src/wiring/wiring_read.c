@@ -62,6 +62,8 @@ static bool read_part(Parts *parts, const char *name, const char *row_text, Numb
         return fail(error, "this cable has no %s; every row needs both ends", parts->kind);
     if (strpbrk(name, ",;"))
         return fail(error, "\"%s\" looks like a list; give each cable its own row", name);
+    if (!check_name_cell(name, error))
+        return false;
     *number = names_add(parts->names, name);
     if (*number == parts->most)
         return fail(error, "more than %s %ss", format_count(parts->most).text, parts->kind);

@@ -12,6 +12,8 @@ class BadInput(ProgramTest):
                 ("", "empty"), (whole[:-3], "ends too early"), (whole + "oops", "after the end"),
                 ('{\n"items": [\n{"a" 1}]}', "bad:3: this is not valid JSON"),
                 ("a: b\n c: d\n", "bad:2: this is not valid YAML"),
+                ("a:\n\tb: c\n", "use spaces"), ("```yaml\na: b\n```\n", "remove the ```"),
+                ("a:\u00a0b\nc: d\n", "no-break space"),
                 (gzip.compress(whole.encode())[:-9], "gzip"), (whole.encode("utf-16"), "UTF-8"),
                 ("name,cpu\nn,4\n", "--nodes"), ([1], "not a Kubernetes object"),
                 ({"kind": "Status", "message": "forbidden"}, "forbidden"),
@@ -39,6 +41,15 @@ class BadInput(ProgramTest):
                              (("name,gpu:a,gpu:b\nn,2,1\n", "name,gpu:a\nw,0.5\n"), "mixes types"),
                              ((nodes, "name,count,node,memory\nw,9,a,1Ei\n"), "too large")):
             self.assert_refused(["fit", *self.tables(*files)], ".csv", cause)
+
+    def test_names_that_a_spreadsheet_spoilt(self):
+        for name, cause in ("1.23457E+11", "as text"), ("#REF!", "spreadsheet's error"):
+            for command, table in (
+                    ("fit --nodes", "cpu,name\n8,{}\n"), ("cxl check", "server,mpd\n0,{}\n"),
+                    ("faults --fleet-size 9", "start_h,node\n1,{}\n"),
+                    ("cxl pool --servers 13 --trace", "start_s,end_s,memory_gib,host\n0,1,1,{}\n")):
+                self.assert_refused([*command.split(), self.write("t.csv", table.format(name))],
+                                    "t.csv:2", cause)
 
     def test_bad_usage(self):
         dump = self.dump(node("n"), pod("web-1", "n"), pod("webhook-1", "n"))
