@@ -33,7 +33,8 @@ class Inputs:
         return fleetplan("fit", "--nodes", self.file(nodes), "--workloads", self.file(work), *more)
 
     def wiring(self, cables: Iterable[tuple[int, int]]) -> Command:
-        return fleetplan("cxl", "check", self.file("server,mpd\n", (f"{s},{m}\n" for s, m in cables)))
+        return fleetplan("cxl", "check",
+                         self.file("server,mpd\n", (f"{s},{m}\n" for s, m in cables)))
 
     def study(self, text: str) -> Command:
         return fleetplan("plan", self.file("version: 1\n" + text), "--quick")
@@ -53,7 +54,7 @@ def limits(inputs: Inputs) -> list[tuple[str, int, Make]]:
         ("MiB of one object", 16, lambda n: fleetplan(
             "fit", inputs.file(f'[{node}"{"x" * ((n << 20) - 100)}"}}]'))),
         ("levels of nesting", 100, lambda n: fleetplan(
-            "fit", inputs.file(f'{{"items": [{node}{"[" * (n - 2)}{"]" * (n - 2)}}}]}}'))),
+            "fit", inputs.file(f'{{"items": [{node}{"[" * (n - 1)}{"]" * (n - 1)}}}]}}'))),
         ("columns", 10_000, lambda n: inputs.fit(
             f"name,cpu,{listed('l{}', n - 2)}\nn,8,{listed('{}', n - 2)}\n")),
         ("kinds of resource", 256, lambda n: inputs.fit(
@@ -65,7 +66,8 @@ def limits(inputs: Inputs) -> list[tuple[str, int, Make]]:
             "buy", "--nodes", inputs.file("name,count,cpu\nn,100,8\n"), "--workloads",
             inputs.file("name,count,node,cpu\nw,700,n,1\n"), "--growth", "2%/month", "--horizon",
             f"{n}y")),
-        ("shared GPUs on a node", 64, lambda n: inputs.fit(f"name,gpu\nn,{n}\n", "name,gpu\nw,.1\n")),
+        ("shared GPUs on a node", 64, lambda n: inputs.fit(
+            f"name,gpu\nn,{n}\n", "name,gpu\nw,.1\n")),
         ("members of a gang", 100_000, lambda n: inputs.fit(
             "name,count,cpu\nn,30000,8\n", f"name,count,gang,cpu\nw,1,{n},1\n")),
         ("hosts in a list", 10 ** 6, lambda n: inputs.fit(
@@ -84,7 +86,8 @@ def limits(inputs: Inputs) -> list[tuple[str, int, Make]]:
         ("cables of a pod", 65536, lambda n: inputs.wiring(
             ((c // 8 + c % 8 * (1 + c // 8192)) % 1024, c // 8) for c in range(n))),
         ("hosts of a trace", 100_000, lambda n: fleetplan(
-            "cxl", "pool", "--servers", 13, "--trace", inputs.file("host,start_s,end_s,memory_gib\n", (
+            "cxl", "pool", "--servers", 13, "--trace",
+            inputs.file("host,start_s,end_s,memory_gib\n", (
                 f"{i},{i},{i + 5000},{1 + i % 7}\n" for i in range(n))))),
         ("jobs of a study", 100, lambda n: inputs.study(
             "catalog: [{name: t, gpu: 8}]\njobs:\n" + listed(" j{0}: {{gpus: {0}0}}\n", n, ""))),
@@ -102,9 +105,10 @@ def bombs(inputs: Inputs) -> list[tuple[str, Command]]:
         ("YAML aliases that double 60 times", fleetplan("fit", inputs.file(aliases))),
         ("1 GB of spaces in JSON", fleetplan("fit", inputs.repeated("[", " " * 1000, 1))),
         ("1 GB of spaces in YAML", fleetplan("fit", inputs.repeated("a:", " " * 1000, 1))),
-        ("300 million empty rows", fleetplan("fit", "--nodes", inputs.repeated("", "\n", 300))),
+        ("300 million empty rows", fleetplan(
+            "fit", "--nodes", inputs.repeated("name,cpu\nn,8\n", "\n", 300))),
         ("a row of 1 GB", fleetplan("faults", inputs.repeated("node,start\n", "," * 1000, 1))),
-        ("10 million equal objects", fleetplan("fit", inputs.repeated("[", budget, 10))),
+        ("a million equal objects", fleetplan("fit", inputs.repeated("[", budget, 1))),
         ("10 million equal Slurm nodes", fleetplan(
             "fit", inputs.repeated("", "NodeName=a CPUTot=1 RealMemory=1\n", 10))),
         ("1,000 jobs on a million hosts each", fleetplan(
@@ -117,13 +121,16 @@ def bombs(inputs: Inputs) -> list[tuple[str, Command]]:
             "faults", "--fleet-size", "1M",
             inputs.file("node,start_s\n", (f"a[1-1000]b[1-1000],{i}\n" for i in range(1000))))),
         ("growth that doubles every month", inputs.fit(
-            "name,cpu\nn,8\n", "name,count,cpu\nw,9,1\n", "--growth", "100%/month", "--horizon", "9y")),
+            "name,cpu\nn,8\n", "name,count,cpu\nw,9,1\n", "--growth", "100%/month",
+            "--horizon", "9y")),
     ]
 
 
 def report(what: str, command: Command, statuses: tuple[int, ...]) -> None:
     status, run = run_capped(command, MEMORY_GIB, SECONDS)
-    verdict = "" if status in statuses else f"  MISSED: {run.printed.decode()[:200].strip()}"
+    verdict = "" if status in statuses else "  MISSED"
+    if status not in (0, 1):
+        verdict += "\n      " + run.printed.decode().strip()[-90:]
     print(f"  {what:<46}exit {status:<3}{run.cpu_s:7.2f} s{run.mib:7.0f} MiB{verdict}", flush=True)
 
 

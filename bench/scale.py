@@ -35,10 +35,11 @@ def commands(folder: pathlib.Path, times: int) -> dict[str, Command]:
         "schedule --fill 130%": fleetplan("schedule", dump, "--fill", "130%"),
         "plan --quick": fleetplan("plan", study, "--quick"),
         "faults; 400 faults": fleetplan("faults", faults, "--fleet-size", 400 * times),
-        "goodput --spares auto; 16,384 GPUs": fleetplan("goodput", "--gpus", gpus, "--spares", "auto"),
+        "goodput --spares auto; 16,384 GPUs": fleetplan(
+            "goodput", "--gpus", gpus, "--spares", "auto"),
         "cxl design; 32 servers": fleetplan("cxl", "design", *pod),
         "cxl check": fleetplan("cxl", "check", *pod),
-        "cxl layout": fleetplan("cxl", "layout", *pod, "--rows", 16 * times),
+        "cxl layout": fleetplan("cxl", "layout", *pod, "--rows", 24 * times),
         "cxl traffic": fleetplan("cxl", "traffic", *pod),
         "cxl pool; 40,000 VMs": fleetplan("cxl", "pool", "--servers", 32, "--trace", trace),
         "cxl cost": fleetplan("cxl", "cost", "--servers", 32, "--trace", trace),

@@ -25,9 +25,10 @@ def measure(command: Command, kept: str) -> tuple[int, Run]:
     """GNU time starts it, since a child of this process would count our memory as its own."""
     with tempfile.TemporaryFile() as out, tempfile.NamedTemporaryFile() as peak:
         streams: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        streams[kept] = out
         start = time.perf_counter()
         child = subprocess.Popen(["time", "-qf%M", "-o", peak.name, *map(str, command)],
-                                 **{**streams, kept: out})
+                                 **streams)
         _, status, usage = os.wait4(child.pid, 0)
         out.seek(0)
         return os.waitstatus_to_exitcode(status), Run(

@@ -69,7 +69,8 @@ bool log_add(Log *log, Entry entry, fp_error *error)
 {
     if (!entry.fault.node || !strpbrk(entry.fault.node, "[,"))
         return add_one(log, entry, error);
-    g_autoptr(GPtrArray) nodes = hostlist_expand(entry.fault.node, error);
+    g_autoptr(GPtrArray) nodes =
+        hostlist_expand(entry.fault.node, &(size_t){log->entries->len}, error);
     for (guint i = 0; nodes && i < nodes->len; i++) {
         entry.fault.node = pool_text(log->pool, nodes->pdata[i]);
         if (!add_one(log, entry, error))

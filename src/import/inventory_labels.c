@@ -4,7 +4,7 @@
 
 typedef struct {
     Sheet sheet;
-    size_t labelled;
+    size_t listed, labelled;
 } Reader;
 
 static bool read_header(void *context, const Row *header, fp_error *error)
@@ -27,7 +27,7 @@ static bool read_row(void *context, const Row *row, fp_error *error)
     if (sheet_is_footer(&reader->sheet, row))
         return true;
     g_autoptr(GPtrArray) names =
-        hostlist_expand(sheet_cell(&reader->sheet, row, FIELD_NAME), error);
+        hostlist_expand(sheet_cell(&reader->sheet, row, FIELD_NAME), &reader->listed, error);
     if (!names || !names->len)
         return names && fail(error, "this row names no node");
     Labels labels = inventory_labels(&reader->sheet, row);

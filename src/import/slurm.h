@@ -94,6 +94,7 @@ typedef struct {
     GHashTable *seen;
     GHashTable *classes; /* class id + 1, by interned name or Spec */
     Id first_node;
+    size_t listed_hosts;
     int64_t most_cpus, most_gpus, most_grain; /* of any node */
 } Slurm;
 

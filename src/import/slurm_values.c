@@ -164,7 +164,9 @@ GArray *bag_amounts(const Bag *bag)
 
 GPtrArray *slurm_hosts(Parse *parse, const char *text)
 {
-    GPtrArray *hosts = parse->failed ? NULL : hostlist_expand(text ? text : "", parse->error);
+    GPtrArray *hosts = parse->failed ? NULL
+                                     : hostlist_expand(text ? text : "",
+                                                       &parse->slurm->listed_hosts, parse->error);
     parse->failed |= !hosts;
     return hosts ? hosts : g_ptr_array_new();
 }

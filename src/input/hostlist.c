@@ -49,7 +49,7 @@ static bool expand(GString *name, const char *rest, GPtrArray *names)
     return true;
 }
 
-GPtrArray *hostlist_expand(const char *text, fp_error *error)
+GPtrArray *hostlist_expand(const char *text, size_t *listed, fp_error *error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (const char *start = text, *end = text; *end; start = end + 1) {
@@ -63,6 +63,12 @@ GPtrArray *hostlist_expand(const char *text, fp_error *error)
                  format_count(MOST_LISTED_HOSTS).text);
             return NULL;
         }
+    }
+    *listed += names->len;
+    if (*listed > MOST_HOSTS_IN_ALL_LISTS) {
+        fail(error, "the lists name more hosts in all than the limit of %s",
+             format_count(MOST_HOSTS_IN_ALL_LISTS).text);
+        return NULL;
     }
     return g_steal_pointer(&names);
 }

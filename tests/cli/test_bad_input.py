@@ -42,6 +42,11 @@ class BadInput(ProgramTest):
                              ((nodes, "name,count,node,memory\nw,9,a,1Ei\n"), "too large")):
             self.assert_refused(["fit", *self.tables(*files)], ".csv", cause)
 
+    def test_host_lists_that_multiply_out(self):
+        labels = self.write("labels.csv", "name,rack\na[1-1001]b[1-1000],r\n")
+        self.assert_refused(["fit", *self.tables("name,cpu\na,4\n", ""), "--labels", labels],
+                            "labels.csv:2", "up to 1,000,000 hosts")
+
     def test_names_that_a_spreadsheet_spoilt(self):
         for name, cause in ("1.23457E+11", "as text"), ("#REF!", "spreadsheet's error"):
             for command, table in (

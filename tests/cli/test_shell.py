@@ -41,8 +41,9 @@ class Shell(ProgramTest):
 
     def test_zsh(self):
         self.write("_fleetplan", self.output("completion", "zsh"))
-        self.write(".zshrc", "fpath=($PWD $fpath); autoload compinit; compinit -u -D; PS1='ready>'\n"
-                             'fleetplan() { print -r -- "<<$*>>"; }\n')
+        self.write(".zshrc",
+                   "fpath=($PWD $fpath); autoload compinit; compinit -u -D; PS1='ready>'\n"
+                   'fleetplan() { print -r -- "<<$*>>"; }\n')
         self.write("cluster.json", "")
         terminal, its_end = pty.openpty()
         shell = subprocess.Popen(["zsh", "-di"], cwd=self.folder, stdin=its_end, stdout=its_end,
@@ -58,8 +59,9 @@ class Shell(ProgramTest):
             return re.search(pattern, seen, re.S)
 
         read_until("ready>")
-        for typed, completed in {"fi\tclu\t--expl\tweb -o js\t": "fit cluster.json --explain=web -o json",
-                                 "cx\tpoo\t--pol\treb\t": "cxl pool --policy=rebalance"}.items():
+        cases = {"fi\tclu\t--expl\tweb -o js\t": "fit cluster.json --explain=web -o json",
+                 "cx\tpoo\t--pol\treb\t": "cxl pool --policy=rebalance"}
+        for typed, completed in cases.items():
             os.write(terminal, f"fleetplan {typed}\n".encode())
             self.assertEqual(read_until("<<(.*)>>.*ready>")[1], completed)
 

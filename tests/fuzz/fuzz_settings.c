@@ -9,7 +9,7 @@ static void read_as_each_kind(const char *text)
 {
     fp_error error;
     double number = 0;
-    GPtrArray *hosts = hostlist_expand(text, &error);
+    GPtrArray *hosts = hostlist_expand(text, &(size_t){0}, &error);
     g_clear_pointer(&hosts, g_ptr_array_unref);
     g_strfreev(parse_list(text, MOST_CASES, &error));
     parse_quantity(text, &(Wide){0}, &error);

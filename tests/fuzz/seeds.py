@@ -47,7 +47,8 @@ def inventory():
     small = "name,count,cpu,memory_gib,zone\nn,2,8,64,a\n"
     gangs = "name,count,cpu,gang,within,spread,requires,start,end\nw,4,1,2,zone,,zone=a,0,1h\n"
     return [[example("nodes.csv"), example("workloads.csv"), example("catalog.csv")],
-            [example("gpu-nodes.csv"), example("gpu-jobs.csv", 8), "", "", example("gpu-jobs.csv", 3)],
+            [example("gpu-nodes.csv"), example("gpu-jobs.csv", 8), "", "",
+             example("gpu-jobs.csv", 3)],
             [small, gangs, example("prices.csv"), "node;rack\nn-[1-2];r\n", "", "cpu=2,memory=8Gi"],
             [small, "name,cpu,node\nw,1,n\n", "", "", "", "", "w=5%/month"],
             [f"name,count,cpu\nn,{HUGE},NaN\n"], ["name\tcpu\tprice\nn\t1,5\t€1.024,50\n"]]
@@ -82,8 +83,8 @@ def study():
 def settings():
     return [["gpus=1k..64k\nsave=10s,1m\nspares=auto\ntarget=90%",
              "servers=16,96\nkind=octopus,switch\nfailed-links=0,2%\nmax-cable=1.5m",
-             f"gpu[001-004,007],a[1-2]b[1-3]\na[1-9999]b[1-9999]\n1.5Gi\n{HUGE}\nNaN\n1e999\n$1,024.50\n"
-             "2026-03-01T10:00:00+02:00\n1 Mar 2026\n1-02:03:04\n1h30m"],
+             f"gpu[001-004,007],a[1-2]b[1-3]\na[1-9999]b[1-9999]\n1.5Gi\n{HUGE}\nNaN\n1e999\n"
+             "$1,024.50\n2026-03-01T10:00:00+02:00\n1 Mar 2026\n1-02:03:04\n1h30m"],
             ["\n".join(f"{key}=" + ",".join(f"{i}m" for i in range(1, 50))
                        for key in ("save", "restart", "repair"))]]
 

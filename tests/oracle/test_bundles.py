@@ -10,7 +10,8 @@ class Bundles(ProgramTest):
     def test_against_brute_force(self):
         chance = random.Random(1)
         for _ in range(40):
-            copies, size, most = chance.randrange(1, 60), chance.randrange(2, 9), chance.randrange(40)
+            copies, size = chance.randrange(1, 60), chance.randrange(2, 9)
+            most = chance.randrange(40)
             rack, single, slots = chance.randrange(50, 250), 100, chance.randrange(1, 4)
             self.write("catalog.csv", "name,price,cpu,multiple_of,max\n"
                                       f"rack,{rack},{slots},{size},{most}\nsingle,{single},1,,\n")
@@ -20,7 +21,8 @@ class Bundles(ProgramTest):
                         for n in range(0, most + 1, size))
             self.assertEqual((answer["cost"], answer["cost_at_least"]), (least, least))
             self.assertFalse([row for row in answer["buy"]
-                              if row["type"] == "rack" and (row["count"] % size or row["count"] > most)])
+                              if row["type"] == "rack"
+                              and (row["count"] % size or row["count"] > most)])
 
     def test_a_bundle_is_ordered_with_its_first_node_and_stays_in_one_zone(self):
         self.write("catalog.csv", "name,price,cpu,multiple_of\nrack,1,1,8\n")

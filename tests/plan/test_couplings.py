@@ -146,7 +146,8 @@ class Reserve(PlanTest):
                            jobs={"llm": {"gpus": 48, "spares": 0}})
         study["catalog"] += Jobs.CATALOG
         study["fleet"] = {
-            "nodes": [{"name": z, "count": 4, "cpu": 8, "memory_gib": 64, "zone": z} for z in "abc"],
+            "nodes": [{"name": z, "count": 4, "cpu": 8, "memory_gib": 64, "zone": z}
+                      for z in "abc"],
             "workloads": [{"name": "app", "count": 4, "node": z, "cpu": 8, "memory_gib": 64}
                           for z in "abc"]}
         answer = self.plan(study)
@@ -162,7 +163,8 @@ class Pods(PlanTest):
     That is 4 * 40 + 4 * 20 = 240 GiB in place of 400: a saving of 40%."""
 
     def study(self, copies, classes=("app",), trace=None, **pooling):
-        self.write("pod.csv", "server,mpd\n" + "".join(f"{s},{m}\n" for s in "abcd" for m in "wxyz"))
+        self.write("pod.csv",
+                   "server,mpd\n" + "".join(f"{s},{m}\n" for s in "abcd" for m in "wxyz"))
         trace = trace or [(host, 2 * i, 2 * i + 1, 100) for i, host in enumerate("abcd")]
         self.write("vms.csv", "host,start_h,end_h,memory_gib\n" +
                    "".join(",".join(map(str, vm)) + "\n" for vm in trace))
@@ -216,8 +218,10 @@ class Results(PlanTest):
     def test_system_overhead_is_daemons_and_what_the_kubelet_keeps(self):
         machine = node("a", cpu=7)
         machine["status"]["capacity"] = {"cpu": "8"}
-        self.dump(machine, pod("agent-1", on="a", cpu="500m", owner="DaemonSet"), pod("w-1", on="a"))
-        cpu = next(r for r in self.quick({"fleet": "dump.json"})["capacity"] if r["resource"] == "cpu")
+        self.dump(machine, pod("agent-1", on="a", cpu="500m", owner="DaemonSet"),
+                  pod("w-1", on="a"))
+        capacity = self.quick({"fleet": "dump.json"})["capacity"]
+        cpu = next(r for r in capacity if r["resource"] == "cpu")
         self.assertEqual((cpu["nominal"], cpu["system"], cpu["in_use"]), (8, 1.5, 1))
 
     def test_sensitivities_are_new_plans_with_the_largest_first(self):
@@ -234,7 +238,8 @@ class Results(PlanTest):
         self.assertEqual(swings, sorted(swings, reverse=True))
         for name, expected in [("growth", (change(130), change(150))),
                                ("repair_time", (change(140, 0.75), change(140, 1.25)))]:
-            self.assertEqual((rows[name]["change_if_lower"], rows[name]["change_if_higher"]), expected)
+            self.assertEqual((rows[name]["change_if_lower"], rows[name]["change_if_higher"]),
+                             expected)
 
     def test_variants_equal_the_studies_that_they_stand_for(self):
         study = full_fleet(10, growth="50%", jobs={"a": {"gpus": 16, "spares": 1}})

@@ -51,14 +51,16 @@ class Page(ProgramTest):
         (self.folder / "examples").symlink_to(ROOT / "examples")
 
     def show(self, *args, status=0, **view):
-        page = self.folder / self.write("page.html", self.output(*args, "-o", "html", status=status))
+        html = self.output(*args, "-o", "html", status=status)
+        page = self.folder / self.write("page.html", html)
         self.browser.open(page, **view)
         self.assertEqual(self.browser.complaints(), [])
         self.assertEqual(self.browser.requests(), [page.as_uri()])
 
     def texts(self, selector):
         return self.browser.run(
-            f"[...document.querySelectorAll({json.dumps(selector)})].map(e => e.textContent.trim())")
+            f"[...document.querySelectorAll({json.dumps(selector)})]"
+            ".map(e => e.textContent.trim())")
 
     def test_every_command_on_a_phone(self):
         for command, charts in CHARTS.items():

@@ -10,13 +10,15 @@ SMALL = ["cxl", "probe", "--size", "2Mi", "--trips", "300"]
 
 class Probe(ProgramTest):
     def start(self, *args, **options):
-        child = subprocess.Popen(list(map(str, args)), cwd=self.folder, stdout=subprocess.PIPE, **options)
+        child = subprocess.Popen(list(map(str, args)), cwd=self.folder, stdout=subprocess.PIPE,
+                                 **options)
         self.addCleanup(child.kill)
         return child
 
     def assert_measured(self, found):
         for latency in found["load_s"], *filter(None, found["rpc_s"].values()):
-            self.assertTrue(0 <= latency["median"] <= latency["p99"] <= latency["p999"] > 0, latency)
+            self.assertTrue(0 <= latency["median"] <= latency["p99"] <= latency["p999"] > 0,
+                            latency)
         for rate in "read", "write", "mixed":
             self.assertGreater(found[rate + "_bytes_per_s"], 0)
         self.assertGreater(found["all_gather"]["bytes_per_s"], 0)
@@ -35,7 +37,8 @@ class Probe(ProgramTest):
             child = self.start(BUILD / "fleetplan", *SMALL, "-o", "json",
                                preexec_fn=lambda: os.sched_setaffinity(0, cores[:count]))
             found = json.loads(child.communicate(timeout=120)[0])
-            self.assertEqual([part["oversubscribed"] for part in (*found["rpc_s"].values(), found["all_gather"])],
+            self.assertEqual([part["oversubscribed"]
+                              for part in (*found["rpc_s"].values(), found["all_gather"])],
                              [count < 2, True, count < 2])
 
     def test_one_process_for_each_host(self):
@@ -43,8 +46,9 @@ class Probe(ProgramTest):
         mpds = {"a": "xw", "b": "xy", "c": "yz", "d": "zw"}
         for mpd in "xyzw":
             self.write(mpd, "")
-        hosts = [self.start(BUILD / "fleetplan", *SMALL, "-o", "json", "--wiring", "pod.csv", "--server", name,
-                            *[f"{mpd}={mpd}" for mpd in own]) for name, own in mpds.items()]
+        hosts = [self.start(BUILD / "fleetplan", *SMALL, "-o", "json", "--wiring", "pod.csv",
+                            "--server", name, *[f"{mpd}={mpd}" for mpd in own])
+                 for name, own in mpds.items()]
         found = [json.loads(host.communicate(timeout=120)[0]) for host in hosts]
         for one in found:
             self.assert_measured(one)
@@ -67,22 +71,28 @@ class Probe(ProgramTest):
 
     def test_its_figures_feed_traffic(self):
         found = self.ask(*SMALL)
-        found["rpc_s"] = {"one_hop": {"median": 2e-6}, "two_hops": {"median": 7e-6, "oversubscribed": True}}
+        found["rpc_s"] = {"one_hop": {"median": 2e-6},
+                          "two_hops": {"median": 7e-6, "oversubscribed": True}}
         self.write("probe.json", found)
         self.write("line.csv", "server,mpd\na,x\nb,x\nb,y\nc,y\n")
-        flags = ["--one-hop", "2us", "--two-hops", "7us", "--read-rate", f"{found['read_bytes_per_s']:.0f}B",
+        flags = ["--one-hop", "2us", "--two-hops", "7us",
+                 "--read-rate", f"{found['read_bytes_per_s']:.0f}B",
                  "--write-rate", f"{found['write_bytes_per_s']:.0f}B",
                  "--server-rate", f"{found['all_gather']['in_place_bytes_per_s']:.0f}B"]
-        fed, typed = (self.ask("cxl", "traffic", "line.csv", *more) for more in (["--probe", "probe.json"], flags))
+        fed, typed = (self.ask("cxl", "traffic", "line.csv", *more)
+                      for more in (["--probe", "probe.json"], flags))
         self.assertEqual([row["rpc_s"] for row in fed["latencies"]], [2e-6, 7e-6])
-        self.assertAlmostEqual(fed["all_gather"][0]["ring_s"] / typed["all_gather"][0]["ring_s"], 1, 5)
+        self.assertAlmostEqual(fed["all_gather"][0]["ring_s"] / typed["all_gather"][0]["ring_s"],
+                               1, 5)
         self.assertEqual(len(fed["warnings"]), 2)
-        self.assert_refused(["cxl", "traffic", "line.csv", "--probe", self.write("other.json", typed)],
+        other = self.write("other.json", typed)
+        self.assert_refused(["cxl", "traffic", "line.csv", "--probe", other],
                             "not the JSON of cxl probe")
 
     def test_the_example(self):
         command = [BUILD / "tests/example-rpc", ROOT / "examples/pair.csv"]
         device = self.write("mpd", "")
-        server, client = self.start(*command, "b", device), self.start(*command, "a", device, "hello there")
+        server = self.start(*command, "b", device)
+        client = self.start(*command, "a", device, "hello there")
         self.assertEqual(client.communicate(timeout=60)[0], b"HELLO THERE\n")
         self.assertEqual((server.communicate(timeout=60)[0], server.returncode), (b"", 0))
