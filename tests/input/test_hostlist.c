@@ -2,7 +2,7 @@
 
 #include "input/hostlist.h"
 
-static void names_keep_their_order_and_width(G_GNUC_UNUSED void **state)
+TEST(names_keep_their_order_and_width)
 {
     size_t listed = 0;
     g_autoptr(GPtrArray) names = hostlist_expand("b[09-10,3], a[1-2]x[0-1],c", &listed, NULL);
@@ -12,21 +12,15 @@ static void names_keep_their_order_and_width(G_GNUC_UNUSED void **state)
     assert_int_equal(listed, 8);
 }
 
-static void all_lists_share_one_limit(G_GNUC_UNUSED void **state)
+TEST(all_lists_share_one_limit)
 {
     size_t listed = MOST_HOSTS_IN_ALL_LISTS - 3;
     fp_error error;
     g_autoptr(GPtrArray) last = hostlist_expand("a[1-3]", &listed, &error);
     assert_non_null(last);
     assert_null(hostlist_expand("b", &listed, &error));
-    assert_non_null(strstr(error.message, "limit of 50,000,000"));
+    assert_contains(error.message, "limit of 50,000,000");
 }
 
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(names_keep_their_order_and_width),
-        cmocka_unit_test(all_lists_share_one_limit),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}
+RUN_TESTS(cmocka_unit_test(names_keep_their_order_and_width),
+          cmocka_unit_test(all_lists_share_one_limit))
