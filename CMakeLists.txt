@@ -16,7 +16,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 find_package(PkgConfig REQUIRED)
 find_package(OpenMP REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0>=2.68 json-c>=0.15 yaml-0.1 zlib
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0>=2.70 json-c>=0.15 yaml-0.1 zlib
                   cbc clp)
 find_library(CSV_LIBRARY csv REQUIRED)
 
@@ -41,7 +41,8 @@ list(REMOVE_ITEM LIBRARY_SOURCES ${PROGRAM_SOURCES})
 # The program and the tests link these objects; other users get the shared library's public face.
 add_library(objects OBJECT ${LIBRARY_SOURCES})
 target_include_directories(objects PUBLIC include src)
-target_compile_definitions(objects PUBLIC _GNU_SOURCE PRIVATE FLEETPLAN_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(objects PUBLIC _GNU_SOURCE PRIVATE FLEETPLAN_VERSION="${PROJECT_VERSION}"
+  GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_70 GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_70)
 target_compile_options(objects PRIVATE ${STRICT})
 target_link_libraries(objects PUBLIC PkgConfig::LIBRARIES ${CSV_LIBRARY} OpenMP::OpenMP_C m)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")

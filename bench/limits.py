@@ -110,9 +110,9 @@ def bombs(inputs: Inputs) -> list[tuple[str, Command]]:
         ("a row of 1 GB", fleetplan("faults", inputs.repeated("node,start\n", "," * 1000, 1))),
         ("a million equal objects", fleetplan("fit", inputs.repeated("[", budget, 1))),
         ("10 million equal Slurm nodes", fleetplan(
-            "fit", inputs.repeated("", "NodeName=a CPUTot=1 RealMemory=1\n", 10))),
+            "fit", inputs.repeated("", "NodeName=a CPUTot=1 State=IDLE\n", 10))),
         ("1,000 jobs on a million hosts each", fleetplan(
-            "fit", inputs.file("NodeName=a CPUTot=1 RealMemory=1 Partitions=p\n",
+            "fit", inputs.file("NodeName=a CPUTot=1 State=IDLE Partitions=p\n",
                                (job.replace("=1 ", f"={i} ", 1) for i in range(1000))))),
         ("1,000 labels for a million hosts each", inputs.fit(
             "name,cpu\nn,8\n", "name,cpu\nw,1\n", "--labels",

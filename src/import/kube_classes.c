@@ -227,6 +227,23 @@ static void name_classes(Kube *kube, GArray *classes)
     }
 }
 
+/* The admission plugin ExtendedResourceToleration is off by default, and on at the large clouds. */
+static void warn_of_resource_taints(Kube *kube, const Class *class)
+{
+    const Draft *draft = kube->draft;
+    FOR_EACH (node, VIEW(Nodes, draft->nodes))
+        FOR_EACH (taint, node->taints)
+            FOR_EACH (amount, class->spec->request.amounts)
+                if (text_equal(taint->key, draft_resources(draft)[amount->resource].name) &&
+                    !tolerates(class->spec->eligibility.tolerations, taint)) {
+                    warn(draft->fleet->warnings, class->name,
+                         "a what-if asks for %s and does not tolerate that taint; GKE and EKS add "
+                         "the toleration by themselves, so for those, write it into the manifest",
+                         taint->key);
+                    return;
+                }
+}
+
 static void warn_of_classes(Kube *kube, const GArray *classes)
 {
     Warnings *warnings = kube->draft->fleet->warnings;
@@ -237,6 +254,8 @@ static void warn_of_classes(Kube *kube, const GArray *classes)
             lowest = MIN(lowest, all[c].key->template.priority);
     for (guint c = 0; c < classes->len; c++) {
         const Class *class = &all[c].class;
+        if (all[c].first->kind == POD_ASKED)
+            warn_of_resource_taints(kube, class);
         if (class->role == ROLE_SYSTEM && class->pending)
             warn(warnings, class->name,
                  "DaemonSets have pending pods, whose room is not set aside");

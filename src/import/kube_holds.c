@@ -63,19 +63,28 @@ static bool names_one_node(NodeAffinity affinity)
     return false;
 }
 
-/* Older volumes give their zones as a label, "a__b" for more than one. */
-static void pin_by_label(Kube *kube, Value object, const char *key, GArray *pins)
+/* Older volumes give their place as a label, "a__b" for more than one. A node may have the newer
+ * key where a volume has the older. */
+static void pin_by_labels(Kube *kube, Value object, GArray *pins)
 {
-    const char *label = value_text(AT(object, "metadata", "labels", key), NULL);
-    if (!label)
-        return;
-    g_auto(GStrv) zones = g_strsplit(label, "__", -1);
-    g_autoptr(GArray) selectors = ARRAY_OF(Selector);
-    for (char **zone = zones; *zone; zone++) {
-        Requirement requirement = requirement_of_one(kube->pool, key, OPERATOR_IN, *zone);
-        APPEND(selectors, (Selector){POOL_VALUE(kube->pool, requirement), 1});
+    static const char *const KEYS[][2] = {
+        {"topology.kubernetes.io/zone"},
+        {"topology.kubernetes.io/region"},
+        {"failure-domain.beta.kubernetes.io/zone", "topology.kubernetes.io/zone"},
+        {"failure-domain.beta.kubernetes.io/region", "topology.kubernetes.io/region"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(KEYS); i++) {
+        g_auto(GStrv) places =
+            g_strsplit(value_text(AT(object, "metadata", "labels", KEYS[i][0]), ""), "__", -1);
+        g_autoptr(GArray) selectors = ARRAY_OF(Selector);
+        for (char **place = places; *place; place++) {
+            for (size_t k = 0; k < 2 && KEYS[i][k]; k++) {
+                Requirement there = requirement_of_one(kube->pool, KEYS[i][k], OPERATOR_IN, *place);
+                APPEND(selectors, (Selector){POOL_VALUE(kube->pool, there), 1});
+            }
+        }
+        if (selectors->len)
+            APPEND(pins, POOL_LIST(NodeAffinity, kube->pool, selectors));
     }
-    APPEND(pins, POOL_LIST(NodeAffinity, kube->pool, selectors));
 }
 
 void kube_read_volume(Kube *kube, Value object, Ref ref)
@@ -89,8 +98,7 @@ void kube_read_volume(Kube *kube, Value object, Ref ref)
     g_autoptr(GArray) pins = ARRAY_OF(NodeAffinity);
     if (required.json)
         APPEND(pins, affinity);
-    else
-        pin_by_label(kube, object, "topology.kubernetes.io/zone", pins);
+    pin_by_labels(kube, object, pins);
     facts->pins = POOL_LIST(NodeAffinities, kube->pool, pins);
 }
 

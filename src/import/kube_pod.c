@@ -196,17 +196,27 @@ static int64_t surge_of(Value spec, int64_t replicas)
     return count;
 }
 
-/* A Deployment's pods get a hash that matchLabelKeys may read, and a new revision's is new. */
+/* With the labels that Kubernetes adds, which rules may read. Those of a new revision or run are
+ * new. */
 static Labels template_labels(Kube *kube, Value template, Ref ref)
 {
+    static const struct {
+        const char *kinds, *key;
+        bool is_name;
+    } ADDED[] = {{"Deployment", "pod-template-hash"},
+                 {"Job CronJob", "controller-uid"},
+                 {"Job CronJob", "batch.kubernetes.io/controller-uid"},
+                 {"Job CronJob", "job-name", true},
+                 {"Job CronJob", "batch.kubernetes.io/job-name", true}};
     Labels labels = kube_labels(kube, AT(template, "metadata", "labels"));
-    if (!text_equal(ref.kind, "Deployment"))
-        return labels;
-    g_autoptr(GArray) all = ARRAY_OF(Label);
-    g_array_append_vals(all, labels.items, (guint)labels.count);
-    APPEND(all, (Label){pool_text(kube->pool, "pod-template-hash"),
-                        pool_printf(kube->pool, "next-%s", ref.name)});
-    return labels_intern(kube->pool, all);
+    const char *next = pool_printf(kube->pool, "next-%s", ref.name);
+    for (size_t i = 0; i < G_N_ELEMENTS(ADDED); i++) {
+        Label label = {pool_text(kube->pool, ADDED[i].key),
+                       ADDED[i].is_name && text_equal(ref.kind, "Job") ? ref.name : next};
+        if (text_in(ref.kind, ADDED[i].kinds) && !labels_find(labels, label.key))
+            labels = labels_with(kube->pool, labels, label);
+    }
+    return labels;
 }
 
 void kube_read_controller(Kube *kube, Value object, Ref ref)

@@ -145,6 +145,8 @@ static Tolerations read_tolerations(Kube *kube, Value spec, bool is_system)
     }
     for (size_t i = 0; is_system && i < G_N_ELEMENTS(for_daemons); i++)
         tolerate(kube, for_daemons[i], "NoSchedule", tolerations);
+    if (is_system && value_flag(AT(spec, "hostNetwork"), false))
+        tolerate(kube, "network-unavailable", "NoSchedule", tolerations);
     return taints_intern(kube->pool, tolerations);
 }
 

@@ -49,9 +49,11 @@ typedef enum {
     KEY_MEMORY_PER_NODE,
     KEY_MEMORY_PER_CPU,
     KEY_MEMORY_PER_GPU,
+    KEY_GPUS_PER_NODE, /* of a what-if, until it joins KEY_GRES */
     KEY_GRES_PER_JOB,
     KEY_GRES_PER_TASK,
     KEY_SHARING,
+    KEY_EXCLUSIVE, /* since 26.05; it then goes before KEY_SHARING */
     KEY_WANTED_NODES,
     KEY_SHUNNED_NODES,
     KEY_RESERVATION,
@@ -65,9 +67,11 @@ typedef enum {
     KEY_DEFAULT,
     KEY_JOB_DEFAULTS,
     KEY_MOST_MEMORY_PER_CPU,
+    KEY_MOST_MEMORY_PER_NODE,
     KEY_MOST_CPUS_PER_NODE,
     KEY_LEVEL,
-    KEY_SELECT,
+    KEY_SELECTOR,
+    KEY_SELECT, /* the selector's parameters */
     SLURM_KEYS
 } SlurmKey;
 
@@ -76,6 +80,7 @@ typedef struct {
     const char *nodes, *gres;
     int64_t cpus, cores; /* whichever is known */
     int64_t memory_mib;
+    int64_t threads; /* in place of those two */
 } JobShare;
 typedef LIST_OF(JobShare) JobShares;
 
@@ -192,6 +197,9 @@ const SlurmRecord *slurm_partition_of(const Slurm *slurm, const SlurmRecord *job
 /* Finds or adds a class. A what-if is always new, and may have its own name. */
 Id slurm_class(Slurm *slurm, const SlurmRecord *job, const Spec *spec, bool asked);
 void slurm_submit(Parse *parse, Id class, const char *name, int64_t jobs);
+
+/* 1, unless the node counts whole cores as CPUs. */
+int64_t slurm_threads_in_cpu(Parse *parse, const SlurmRecord *node);
 
 /* What is in use on a node, by its own account. False if it does not say which GPUs are. */
 bool slurm_node_use(Parse *parse, const SlurmRecord *node, Bag *used);

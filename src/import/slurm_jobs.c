@@ -76,6 +76,19 @@ static void claim(Ledger *ledger, const char *host, Bag bag, bool is_guess, GArr
         APPEND(pieces, piece);
 }
 
+static int64_t cpus_of_share(Ledger *ledger, const JobShare *share, const char *host)
+{
+    Slurm *slurm = ledger->parse.slurm;
+    Id n = draft_find_node(slurm->draft, host);
+    if (share->threads > 0 && unclaimed_on(ledger, n)) {
+        const SlurmRecord *node = &slurm_records(slurm, RECORD_NODE).items[n - slurm->first_node];
+        return MILLI * MAX(share->threads / slurm_threads_in_cpu(&ledger->parse, node), 1);
+    }
+    int64_t grain = n == NO_ID ? 0 : g_array_index(slurm->draft->nodes, Node, n).cpu_grain;
+    int64_t cpus = MAX(share->cpus, share->threads);
+    return cpus > 0 ? cpus * MILLI : share->cores * MAX(grain, MILLI);
+}
+
 static void claim_shares(Ledger *ledger, const SlurmRecord *job, GArray *pieces)
 {
     Parse *parse = &ledger->parse;
@@ -84,11 +97,7 @@ static void claim_shares(Ledger *ledger, const SlurmRecord *job, GArray *pieces)
         Bag bag = {{[RESOURCE_MEMORY] = MAX(share->memory_mib, 0) * MIB}};
         slurm_add_gres(parse, share->gres ? share->gres : job->at[KEY_GRES], 1, &bag);
         for (guint i = 0; i < hosts->len; i++) {
-            Id n = draft_find_node(parse->slurm->draft, hosts->pdata[i]);
-            int64_t grain =
-                n == NO_ID ? 0 : g_array_index(parse->slurm->draft->nodes, Node, n).cpu_grain;
-            bag.of[RESOURCE_CPU] =
-                share->cpus > 0 ? share->cpus * MILLI : share->cores * MAX(grain, MILLI);
+            bag.of[RESOURCE_CPU] = cpus_of_share(ledger, share, hosts->pdata[i]);
             claim(ledger, hosts->pdata[i], bag, false, pieces);
         }
     }
@@ -190,7 +199,8 @@ static Standing standing_of(const SlurmRecord *job)
     const char *reason = job->at[KEY_REASON] ? job->at[KEY_REASON] : "";
     if (slurm_state_has(job->at[KEY_STATE], "RUNNING CONFIGURING"))
         return job->shares.count ? JOB_DETAILED : JOB_RUNNING;
-    bool lacks_room = text_in(reason, "Resources Priority") || g_str_has_prefix(reason, "Nodes");
+    bool lacks_room = text_in(reason, "Resources Priority") || g_str_has_prefix(reason, "Nodes") ||
+                      strcasestr(reason, "topology");
     return lacks_room && slurm_state_has(job->at[KEY_STATE], "PENDING") ? JOB_WAITING : JOB_OTHER;
 }
 

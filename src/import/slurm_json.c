@@ -52,6 +52,7 @@ static const JsonField JOB[] = {
     {KEY_GRES_PER_JOB, "tres_per_job"},
     {KEY_GRES_PER_TASK, "tres_per_task"},
     {KEY_SHARING, "shared"},
+    {KEY_EXCLUSIVE, "exclusive"},
     {KEY_WANTED_NODES, "required_nodes"},
     {KEY_SHUNNED_NODES, "excluded_nodes"},
     {KEY_RESERVATION, "resv_name"},

@@ -9,19 +9,19 @@ static const char UNUSABLE[] = "DOWN DRAIN DRAINED DRAINING FAIL FAILING FUTURE 
                                "NOT_RESPONDING NO_RESPOND INVAL INVALID INVALID_REG UNKNOWN ERROR "
                                "POWERING_DOWN REBOOT_ISSUED";
 
-/* Slurm hands out whole cores, unless it was told to count threads, or counts cores as CPUs. */
-static int32_t grain_of(Parse *parse, const SlurmRecord *node)
+int64_t slurm_threads_in_cpu(Parse *parse, const SlurmRecord *node)
 {
     int64_t threads = slurm_count(parse, node->at[KEY_THREADS]);
     Wide cores =
         (Wide)slurm_count(parse, node->at[KEY_SOCKETS]) * slurm_count(parse, node->at[KEY_CORES]);
-    const SlurmRecord *config = slurm_config(parse->slurm);
-    const char *select = config ? config->at[KEY_SELECT] : NULL;
-    bool counts_threads = select && strstr(select, "CR_CPU");
-    return threads > 1 && threads <= 64 && !counts_threads &&
-                   slurm_count(parse, node->at[KEY_CPUS]) > cores
-               ? (int32_t)threads * MILLI
-               : 0;
+    return threads > 1 && slurm_count(parse, node->at[KEY_CPUS]) <= cores ? threads : 1;
+}
+
+/* Where it knows of threads, Slurm hands out whole cores, even with CR_CPU. */
+static int32_t grain_of(Parse *parse, const SlurmRecord *node)
+{
+    int64_t cpus = slurm_count(parse, node->at[KEY_THREADS]) / slurm_threads_in_cpu(parse, node);
+    return cpus > 1 && cpus <= 64 ? (int32_t)cpus * MILLI : 0;
 }
 
 static void add_flags(Pool *pool, const char *prefix, const char *list, GArray *labels)

@@ -20,12 +20,18 @@ const SlurmRecord *slurm_partition_of(const Slurm *slurm, const SlurmRecord *job
     return partition_named(slurm, first);
 }
 
-/* A job in a partition that never shares says NO as well, so only EXCLUSIVE is taken from that. */
+static bool says_exclusive(const SlurmRecord *record, const char *in_older_words)
+{
+    return record->at[KEY_EXCLUSIVE] ? slurm_state_has(record->at[KEY_EXCLUSIVE], "NODE TOPO TRUE")
+                                     : text_equal(record->at[KEY_SHARING], in_older_words);
+}
+
+/* Before 26.05, OverSubscribe=NO is --exclusive in a job, and the default in a partition. */
 bool slurm_is_exclusive(const Slurm *slurm, const SlurmRecord *job)
 {
-    const SlurmRecord *partition = slurm_partition_of(slurm, job);
-    return text_equal(job->at[KEY_SHARING], "NO") ||
-           (partition && text_equal(partition->at[KEY_SHARING], "EXCLUSIVE"));
+    const SlurmRecord *partition = slurm_partition_of(slurm, job), *config = slurm_config(slurm);
+    return says_exclusive(job, "NO") || (partition && says_exclusive(partition, "EXCLUSIVE")) ||
+           (config && text_equal(config->at[KEY_SELECTOR], "select/linear"));
 }
 
 static NodeAffinity one_of(Pool *pool, const char *key, Operator op, const GPtrArray *values)
@@ -153,7 +159,8 @@ static bool ask_memory(Parse *parse, const SlurmRecord *source, bool is_default,
     const char *each_node = source->at[KEY_MEMORY_PER_NODE],
                *each_cpu = source->at[KEY_MEMORY_PER_CPU];
     int64_t *memory = &bag->of[RESOURCE_MEMORY];
-    if (each_node && !(is_default && each_gpu)) {
+    /* A queued job with --mem-per-gpu shows a MinMemoryNode of 0. */
+    if (each_node && !(each_gpu && (is_default || text_equal(each_node, "0")))) {
         *memory = slurm_memory(parse, each_node);
         request->takes |= *memory ? 0 : TAKES_ALL_MEMORY;
         *memory = MAX(*memory, MIB);
@@ -204,18 +211,36 @@ static void ask_cpus_and_memory(Parse *parse, const SlurmRecord *job, Bag *bag, 
     }
 }
 
+static void allow_nowhere(Draft *draft, Spec *spec)
+{
+    NodeAffinity nowhere = affinity_of(draft->pool, selector_of_nothing(draft->pool));
+    spec->eligibility.affinities = (NodeAffinities){POOL_VALUE(draft->pool, nowhere), 1};
+}
+
+/* The partition's, or else the cluster's; 0 for none. */
+static int64_t memory_limit(Parse *parse, const SlurmRecord *partition, SlurmKey key)
+{
+    const SlurmRecord *config = slurm_config(parse->slurm);
+    const char *limit = partition ? partition->at[key] : NULL;
+    return slurm_memory(parse, limit || !config ? limit : config->at[key]);
+}
+
 /* Slurm meets a limit on memory for each CPU by giving the job more CPUs. */
-static void apply_memory_limit(Parse *parse, const SlurmRecord *job, Bag *bag, Request *request)
+static void apply_memory_limits(Parse *parse, const SlurmRecord *job, Bag *bag, Spec *spec)
 {
     const SlurmRecord *partition = slurm_partition_of(parse->slurm, job);
-    const SlurmRecord *config = slurm_config(parse->slurm);
-    const char *limit = partition ? partition->at[KEY_MOST_MEMORY_PER_CPU] : NULL;
     int64_t most =
-        slurm_memory(parse, limit || !config ? limit : config->at[KEY_MOST_MEMORY_PER_CPU]);
+        memory_limit(parse, job->at[KEY_PARTITIONS] ? partition : NULL, KEY_MOST_MEMORY_PER_NODE);
+    if (most && bag->of[RESOURCE_MEMORY] > most) {
+        warn(parse->slurm->draft->fleet->warnings, job->at[KEY_NAME],
+             "a job has more memory on a node than MaxMemPerNode allows");
+        allow_nowhere(parse->slurm->draft, spec);
+    }
+    most = memory_limit(parse, partition, KEY_MOST_MEMORY_PER_CPU);
     int64_t cpus = most ? MILLI * divided_up(bag->of[RESOURCE_MEMORY], most) : 0;
     if (cpus > bag->of[RESOURCE_CPU]) {
         bag->of[RESOURCE_CPU] = cpus;
-        request->takes &= ~TAKES_MEMORY_BY_CPU;
+        spec->request.takes &= ~TAKES_MEMORY_BY_CPU;
     }
 }
 
@@ -230,8 +255,7 @@ static const char *confinement(Parse *parse, const SlurmRecord *job, Shape shape
     if (most_nodes && !shape.is_by_task && shape.members > most_nodes) {
         warn(draft->fleet->warnings, partition->at[KEY_NAME],
              "a job has more nodes than its partition allows");
-        NodeAffinity nowhere = affinity_of(draft->pool, selector_of_nothing(draft->pool));
-        spec->eligibility.affinities = (NodeAffinities){POOL_VALUE(draft->pool, nowhere), 1};
+        allow_nowhere(draft, spec);
     }
     if (job->at[KEY_WITHIN] || (most_nodes == 1 && shape.is_by_task))
         return job->at[KEY_WITHIN] ? job->at[KEY_WITHIN] : NODE_NAME_KEY;
@@ -264,8 +288,8 @@ Spec slurm_job_spec(Parse *parse, const SlurmRecord *job)
                                   : shape.is_by_task && slurm->most_grain ? TAKES_THREADS
                                                                           : 0};
     ask_cpus_and_memory(parse, job, &each, &spec.request);
-    apply_memory_limit(parse, job, &each, &spec.request);
     slurm_job_rules(parse, job, &spec);
+    apply_memory_limits(parse, job, &each, &spec);
     const char *within = confinement(parse, job, shape, &spec);
     g_autoptr(GArray) amounts = bag_amounts(&each);
     parse->failed =

@@ -44,6 +44,7 @@ static const struct {
     {KEY_GRES_PER_JOB, "TresPerJob"},
     {KEY_GRES_PER_TASK, "TresPerTask"},
     {KEY_SHARING, "OverSubscribe"},
+    {KEY_EXCLUSIVE, "Exclusive"},
     {KEY_WANTED_NODES, "ReqNodeList"},
     {KEY_SHUNNED_NODES, "ExcNodeList"},
     {KEY_RESERVATION, "Reservation"},
@@ -55,8 +56,10 @@ static const struct {
     {KEY_DEFAULT, "Default"},
     {KEY_JOB_DEFAULTS, "JobDefaults"},
     {KEY_MOST_MEMORY_PER_CPU, "MaxMemPerCPU"},
+    {KEY_MOST_MEMORY_PER_NODE, "MaxMemPerNode"},
     {KEY_MOST_CPUS_PER_NODE, "MaxCPUsPerNode"},
     {KEY_LEVEL, "Level"},
+    {KEY_SELECTOR, "SelectType"},
     {KEY_SELECT, "SelectTypeParameters"},
 };
 
@@ -95,7 +98,7 @@ static bool read_share(Reader *reader, const char *name, const char *value)
         return false;
     JobShare *share = &g_array_index(reader->shares, JobShare, reader->shares->len - 1);
     if (text_equal(name, "CPU_IDs"))
-        share->cpus = slurm_range_size(&reader->parse, value);
+        share->threads = slurm_range_size(&reader->parse, value);
     else if (text_equal(name, "Mem"))
         share->memory_mib = slurm_count(&reader->parse, value);
     else if (text_equal(name, "GRES"))

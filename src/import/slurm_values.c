@@ -128,6 +128,9 @@ void slurm_add_gres(Parse *parse, const char *text, int64_t times, Bag *bag)
 {
     g_autoptr(GString) entry = g_string_new(NULL);
     for (int depth = 0; text; text = *text ? text + 1 : NULL) {
+        /* What a job holds of a resource with no devices: lscratch(CNT:300). */
+        if (!depth && g_str_has_prefix(text, "(CNT:"))
+            g_string_append_len(entry, text + 4, (gssize)strcspn(text + 4, ")"));
         depth += *text == '(';
         if (!*text || (!depth && strchr(",;", *text))) {
             add_one_gres(parse, entry->str, times, bag);

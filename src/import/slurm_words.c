@@ -26,7 +26,7 @@ static const Option OPTIONS[] = {
     {"mem-per-cpu", 0, KEY_MEMORY_PER_CPU},
     {"mem-per-gpu", 0, KEY_MEMORY_PER_GPU},
     {"gres", 0, KEY_GRES},
-    {"gpus-per-node", 0, KEY_GRES, "gpu:"},
+    {"gpus-per-node", 0, KEY_GPUS_PER_NODE, "gpu:"},
     {"gpus", 'G', KEY_GRES_PER_JOB, "gpu:"},
     {"gpus-per-task", 0, KEY_GRES_PER_TASK, "gpu:"},
     {"nodelist", 'w', KEY_WANTED_NODES},
@@ -111,10 +111,15 @@ static bool read_words(Slurm *slurm, const char *text, SlurmRecord *job, fp_erro
     return true;
 }
 
-static bool add_question(Slurm *slurm, const SlurmRecord *job, fp_error *error)
+static bool add_question(Slurm *slurm, SlurmRecord *job, fp_error *error)
 {
     Parse parse = {slurm, error};
-    const char *const *at = job->at;
+    const char **at = job->at;
+    if (at[KEY_GPUS_PER_NODE] && at[KEY_GRES] && strstr(at[KEY_GRES], "gpu"))
+        return fail(error, "give the GPUs in only one of --gres and --gpus-per-node");
+    if (at[KEY_GPUS_PER_NODE])
+        at[KEY_GRES] = pool_printf(slurm->pool, "%s,%s", at[KEY_GPUS_PER_NODE],
+                                   at[KEY_GRES] ? at[KEY_GRES] : "");
     if (!!at[KEY_MEMORY_PER_NODE] + !!at[KEY_MEMORY_PER_CPU] + !!at[KEY_MEMORY_PER_GPU] > 1)
         return fail(error, "give only one of --mem, --mem-per-cpu and --mem-per-gpu");
     const SlurmRecord *usual = at[KEY_PARTITIONS] ? NULL : slurm_partition_of(slurm, job);

@@ -131,11 +131,11 @@ Cursor value_elements(Value array)
 Cursor value_members(Value object)
 {
     bool is_object = has_type(object, json_type_object);
-    return member_at(object, is_object ? lh_table_head(json_object_get_object(object.json)) : NULL);
+    return member_at(object, is_object ? json_object_get_object(object.json)->head : NULL);
 }
 
 void cursor_next(Cursor *cursor)
 {
-    *cursor = cursor->entry ? member_at(cursor->parent, lh_entry_next(cursor->entry))
+    *cursor = cursor->entry ? member_at(cursor->parent, cursor->entry->next)
                             : element_at(cursor->parent, cursor->index + 1);
 }

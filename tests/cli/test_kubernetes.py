@@ -196,6 +196,15 @@ class Moves(ProgramTest):
         self.assertFalse(moves_with("a"))
         self.assertEqual(self.classes("dump.json")["default/StatefulSet/tenant"]["fits_now"], 1)
 
+    def test_volumes_that_are_placed_by_labels(self):
+        for key in ZONE, "failure-domain.beta.kubernetes.io/zone":
+            for zones, moves in ("a", False), ("a__b", True):
+                volume = {"kind": "PersistentVolume",
+                          "metadata": {"name": "v", "labels": {key: zones}}}
+                claim = thing("PersistentVolumeClaim", "c", spec={"volumeName": "v"})
+                self.assertEqual(self.moves(volume, claim, volumes=[
+                    {"persistentVolumeClaim": {"claimName": "c"}}]), moves)
+
 
 def replica(name, revision, **more):
     meta = {"labels": {"app": "web", "pod-template-hash": revision}, **more.pop("meta", {})}
@@ -250,6 +259,21 @@ class Classes(ProgramTest):
         got = self.classes(ROOT / "examples/cluster.yaml", "--pod", manifest)
         self.assertEqual({name: c["pending"] for name, c in got.items()},
                          {"default/StatefulSet/s": 2, "default/CronJob/c": 3})
+
+    def test_a_job_s_pods_get_its_name_as_a_label(self):
+        apart = {"topologyKey": HOST, "labelSelector": {"matchLabels": {"job-name": "train"}}}
+        spec = {"containers": [container(cpu=1)],
+                "affinity": {"podAntiAffinity": {REQUIRED: [apart]}}}
+        job = self.dump(thing("Job", "train", spec={"template": {"spec": spec}}), name="new.json")
+        got, = self.classes(self.dump(node("a"), node("b")), "--pod", job).values()
+        self.assertEqual(got["fits_now"], 2)
+
+    def test_a_toleration_that_clouds_add_is_warned_of(self):
+        gpus = node("a", room={"nvidia.com/gpu": 2},
+                    taints=[{"key": "nvidia.com/gpu", "value": "present", "effect": "NoSchedule"}])
+        new = self.dump(pod("x-1", containers=[container(**{"nvidia.com/gpu": 1})]),
+                        name="new.json")
+        self.assert_warned(["fit", self.dump(gpus), "--pod", new], "GKE and EKS")
 
     def test_a_shape_reaches_any_vendor_s_gpus(self):
         dump = self.dump(node("a", room={"nvidia.com/gpu": 2}), node("b", room={"amd.com/gpu": 1}),

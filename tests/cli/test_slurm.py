@@ -41,6 +41,8 @@ class Slurm(ProgramTest):
                 ("Gres=gpu:a:4 AllocTRES=cpu=1,gres/gpu:a=1,gres/gpu=1", "--gres=gpu:a:1", 3),
                 ("Gres=gpu:a:4 AllocTRES=cpu=1,gres/gpu=3", "--gres=gpu:a:1", 1),
                 ("Gres=gpu:3090:4 GresUsed=gpu:0", "--gpus-per-node=3090:2", 2),
+                ("Gres=nvme:99,gpu:4 GresUsed=gpu:0", "--gpus-per-node=2 --gres=nvme:9", 2),
+                ("Gres=nvme:99,gpu:4 GresUsed=gpu:0", "--gres=nvme:50 --gpus-per-node=1", 1),
                 ("Gres=nvme:1K,gpu:1 GresUsed=nvme:24", "--gres=nvme:500", 2)):
             self.assertEqual(self.fits(node("a", used=1, more=gres), question + " --mem=1G"), fits,
                              gres)
@@ -65,8 +67,39 @@ class Slurm(ProgramTest):
                 ("PartitionName=main MaxMemPerCPU=1024\n", "-p main --mem=8G", 4),
                 ("PartitionName=main MaxNodes=1\n", "-p main -N2 --mem=1", 0),
                 ("Configuration data as of now\nSelectTypeParameters = CR_CPU_MEMORY\n"
-                 "DefMemPerCPU   = 1\n", "-c3", 5 + 5)):
+                 "DefMemPerCPU   = 1\n", "-c3", 4 + 5),
+                ("Configuration data as of now\nSelectType = select/linear\n", "--mem=1", 2),
+                ("PartitionName=main MaxMemPerNode=8000\n", "-p main --mem=8G", 0),
+                ("PartitionName=main MaxMemPerNode=8192\n", "-p main --mem=8G", 8 + 8),
+                ("PartitionName=main OverSubscribe=NO Exclusive=NO\n", "-p main -c8 --mem=1", 4),
+                ("PartitionName=main OverSubscribe=NO Exclusive=NODE\n", "-p main --mem=1", 2)):
             self.assertEqual(self.fits(fleet + more, question), fits, question)
+
+    def own_fits(self, *records):
+        found, = self.classes(self.write("slurm.txt", "".join(records))).values()
+        return found["fits_now"]
+
+    def test_queued_jobs_as_each_version_prints_them(self):
+        for reason, more, fits in (
+                ("Resources", "MinMemoryNode=1G OverSubscribe=NO", 1),
+                ("Resources", "MinMemoryNode=1G OverSubscribe=NO Exclusive=NO", 16),
+                ("Resources", "MinMemoryNode=1G OverSubscribe=NO Exclusive=NODE", 1),
+                ("No_suitable_topology_unit_found_for_segment", "MinMemoryNode=8G", 8),
+                ("Resources", "MinMemoryNode=0 TresPerNode=gres:gpu:1", 1),
+                ("Resources", "MinMemoryNode=0 TresPerNode=gres:gpu:1 MemPerTres=gres:gpu:8192",
+                 4)):
+            self.assertEqual(self.own_fits(node("a", more="Gres=gpu:4"),
+                                           job(1, reason=reason, more="NumNodes=1 " + more)), fits, more)
+
+    def test_cpu_ids_are_threads_even_where_cpus_are_cores(self):
+        cores = node("a", used=4, used_mib=1024).replace("ThreadsPerCore=1", "ThreadsPerCore=2")
+        running = job(1, "RUNNING", more="NumNodes=1 Nodes=a CPU_IDs=0-7 Mem=1024")
+        self.assertEqual(self.own_fits(cores, running), 3)
+
+    def test_a_resource_with_no_devices_is_held_by_its_count(self):
+        self.assertEqual(self.own_fits(
+            node("a", used=1, used_mib=1, more="Gres=nvme:1000 GresUsed=nvme:300"),
+            job(1, "RUNNING", more="NumNodes=1 Nodes=a CPU_IDs=0 Mem=1 GRES=nvme(CNT:300)")), 2)
 
     def test_the_default_memory_of_a_gpu_must_be_free_to_start(self):
         fleet = node("a", more="Gres=gpu:8") + "PartitionName=main JobDefaults=DefMemPerGPU=50G\n"
