@@ -43,9 +43,6 @@ typedef struct {
     double cxl_cost;                            /* per server */
     double net_saving;                          /* of a server's price */
     int64_t misses_goal; /* a cable is too long, cabling differs, or a plan cannot be made */
-    /* From a study, against balanced placement, rebalanced, and surviving the loss of any link or
-     * MPD: the share of memory saved, and a server's own memory as a share of what it had. */
-    double assured_saving, local_share;
 } fp_cxl_figures;
 
 FP_API bool fp_cxl_run(fp_cxl **cxl, fp_cxl_analysis analysis, const fp_cxl_options *options,

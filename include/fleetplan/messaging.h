@@ -1,8 +1,9 @@
 /* Messages between the servers of a pod, through the memory devices that they share.
  *
  * Servers are numbered as in the wiring. An endpoint is for one thread at a time, and it answers
- * and forwards for others only while that thread is in one of these calls. Each call gives up after
- * the timeout with FP_ERROR_TIMEOUT, or sooner with FP_ERROR_PEER; the endpoint is then still good.
+ * and forwards for others only while that thread is in one of these calls. Each wait, for room or
+ * for a message, ends after the timeout with FP_ERROR_TIMEOUT, or sooner with FP_ERROR_PEER. The
+ * endpoint is then still good, but for all-gathers.
  * This has been tested on shared files and against a model of caches, and not on real MPDs. */
 #ifndef FLEETPLAN_MESSAGING_H
 #define FLEETPLAN_MESSAGING_H
@@ -32,7 +33,7 @@ typedef struct {
     int64_t portable;     /* 1 uses only C11 atomics, which serve coherent memory only */
     int64_t overwrite;    /* 1 takes a device even if it holds something else */
     int64_t buffer_bytes; /* the longest message; default 256 KiB, and at most 1 GiB */
-    double timeout_s;     /* of each call; default 10 */
+    double timeout_s;     /* of each wait; default 10 */
 } fp_endpoint_options;
 
 #define FP_ENDPOINT_OPTIONS_INIT                                                                   \
@@ -40,7 +41,7 @@ typedef struct {
         .size = sizeof(fp_endpoint_options), .buffer_bytes = 256 << 10, .timeout_s = 10            \
     }
 
-/* Its bytes last until the next receive, call or all-gather. Those of a long one are still on the
+/* Its bytes last until the next receive, call or all-gather. Those of a long one may be on the
  * device, where a faulty peer could change them. */
 typedef struct {
     const void *data;
@@ -73,7 +74,8 @@ FP_API bool fp_endpoint_reply(fp_endpoint *endpoint, const fp_message *request, 
 FP_API bool fp_endpoint_buffer(fp_endpoint *endpoint, int32_t to, void **buffer, fp_error *error);
 
 /* Every server of the ring calls this with the same ring and size. `parts` has `bytes` for each, in
- * the ring's order; this server's are filled in, and the others arrive. */
+ * the ring's order; this server's are filled in, and the others arrive. After a failure, all of
+ * them must open their endpoints anew before the next all-gather. */
 FP_API bool fp_endpoint_all_gather(fp_endpoint *endpoint, const int32_t *ring, size_t servers,
                                    void *parts, size_t bytes, fp_error *error);
 

@@ -41,6 +41,15 @@ Formatted setting_text(const Setting *setting, double value)
     }
 }
 
+const char *setting_assignment(const char *name, SettingType type, double value, Pool *pool)
+{
+    static const char *const UNITS[SETTING_TEXT + 1] = {
+        [SETTING_DURATION] = "s", [SETTING_BYTES] = "B", [SETTING_LENGTH] = "m"};
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_formatd(digits, sizeof digits, value == round(value) ? "%.0f" : "%.9f", value);
+    return pool_printf(pool, "%s=%s%s", name, digits, UNITS[type] ? UNITS[type] : "");
+}
+
 static bool parse_whole(SettingType type, const char *text, double *value, fp_error *error)
 {
     g_autofree char *amount =
@@ -70,6 +79,11 @@ static bool parse_typed(SettingType type, const char *text, double *value, fp_er
         return parse_price(text, NUMBER_POINTS, value, error);
     case SETTING_LENGTH:
         return parse_length(text, value, error);
+    case SETTING_FLAG: {
+        bool flag = false, ok = parse_flag(text, &flag, error);
+        *value = flag;
+        return ok;
+    }
     default:
         return parse_whole(type, text, value, error);
     }

@@ -3,6 +3,7 @@
 
 #include "base/list.h"
 #include "base/numeric.h"
+#include "base/pool.h"
 #include "base/units.h"
 
 #include <math.h>
@@ -16,6 +17,7 @@ typedef enum {
     SETTING_PRICE,
     SETTING_BYTES, /* or bytes a second */
     SETTING_LENGTH,
+    SETTING_FLAG, /* 1 for yes */
     SETTING_WORD, /* one of its words, and no number */
     SETTING_TEXT, /* which the table's owner keeps as it is */
 } SettingType;
@@ -58,3 +60,6 @@ bool setting_parse(const Setting *setting, const char *text, double *value, fp_e
 bool setting_parse_list(const Setting *setting, const char *text, GArray *values, fp_error *error);
 
 Formatted setting_text(const Setting *setting, double value);
+
+/* "name=value", which reads back as that value. */
+const char *setting_assignment(const char *name, SettingType type, double value, Pool *pool);

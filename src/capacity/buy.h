@@ -12,7 +12,7 @@ enum {
 /* A shop, and the checked plan that uses its nodes. */
 typedef struct {
     Shop *shop;
-    Plan *plan;
+    MovePlan *plan;
     /* The most workloads that one loss leaves without room, blocked by spread, and otherwise apart.
      */
     int64_t exposed, blocked, apart;

@@ -314,7 +314,7 @@ static void say_gang_domain(const fp_buy *buy, Report *report)
 void fp_buy_report(fp_report **result, const fp_buy *buy)
 {
     Report *report = *result = report_new("buy");
-    const Plan *plan = buy->best.plan;
+    const MovePlan *plan = buy->best.plan;
     say_answer(buy, report);
     buy_say_shortfalls(buy, report);
     report_order(buy, report);

@@ -44,8 +44,7 @@ Id buy_first_to_run_out(const fp_buy *buy)
     const Fleet *fleet = buy->today->fleet;
     Id first = NO_ID;
     for (Id c = 0; buy->runs_out && c < fleet->class_count; c++)
-        if (buy->runs_out[c] >= 0 && fleet->classes[c].role == ROLE_DEMAND &&
-            !fleet->classes[c].has_spares &&
+        if (buy->runs_out[c] >= 0 && needs_reserve(&fleet->classes[c]) &&
             (first == NO_ID || buy->runs_out[c] < buy->runs_out[first]))
             first = c;
     return first;

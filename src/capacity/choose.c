@@ -5,8 +5,7 @@
 #include <string.h>
 
 enum {
-    MOST_NAMES_LISTED = 5,
-    MOST_EFFORT = 1000000
+    MOST_NAMES_LISTED = 5
 };
 
 static void add_matches(const Fleet *fleet, const char *glob, GArray *classes)

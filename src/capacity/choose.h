@@ -3,6 +3,10 @@
 
 #include "fleet/state.h"
 
+enum {
+    MOST_EFFORT = 1000000
+};
+
 /* Appends the classes of demand that a pattern means: the one with that name, or else those whose
  * name ends in it, or else those that hold it. "*" and ".." stand for any text. A pattern
  * with "=" or "(" is a selector on their labels and "namespace". */

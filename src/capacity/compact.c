@@ -117,7 +117,7 @@ static void free_nodes(Mover *mover, const Stock *stock, double noise)
 }
 
 /* Keeps the plan if it saves more. A node that its order leaves occupied is not freed. */
-static void weigh(Compaction *best, const Stock *stock, Plan *plan)
+static void weigh(Compaction *best, const Stock *stock, MovePlan *plan)
 {
     g_autoptr(GArray) freed = ARRAY_OF(Id);
     double saving = 0;
@@ -164,7 +164,7 @@ Compaction *compact(const State *start, Ids homeless, Means means, fp_error *err
         place_all(mover, left);
         if (!left->len)
             free_nodes(mover, &stock, attempt ? 2 : 0);
-        Plan *plan = plan_from(mover, homeless, error);
+        MovePlan *plan = plan_from(mover, homeless, error);
         if (!plan)
             return NULL;
         weigh(best, &stock, plan);

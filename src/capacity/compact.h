@@ -1,10 +1,10 @@
 /* Freeing the most costly set of nodes. */
 #pragma once
 
-#include "capacity/plan.h"
+#include "capacity/move_plan.h"
 
 typedef struct {
-    Plan *plan;
+    MovePlan *plan;
     GArray *freed;  /* nodes */
     double *prices; /* by node */
     bool priced;    /* if not, those are sizes */

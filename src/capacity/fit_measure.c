@@ -171,7 +171,7 @@ static bool search_and_check(const Baseline *baseline, Mover *mover, State *witn
 static bool search_all(const Baseline *baseline, const fp_fit_options *options, int threads,
                        const Task *tasks, Id count, fp_error *error)
 {
-    Id first_failure = count;
+    FirstError first = {error};
 #pragma omp parallel num_threads(threads)
     {
         g_autoptr(Mover) mover = NULL;
@@ -183,16 +183,11 @@ static bool search_all(const Baseline *baseline, const fp_fit_options *options, 
                 continue;
             mover = mover ? mover : mover_new(baseline->start, NULL);
             witness = witness ? witness : state_copy(baseline->start, NULL);
-            if (search_and_check(baseline, mover, witness, &tasks[t], options->seed, &fault))
-                continue;
-#pragma omp critical
-            if (t < first_failure) {
-                first_failure = t;
-                *error = fault;
-            }
+            if (!search_and_check(baseline, mover, witness, &tasks[t], options->seed, &fault))
+                first_error_offer(&first, t, &fault);
         }
     }
-    return first_failure == count;
+    return !first.has_failed;
 }
 
 static void finish(const Fleet *fleet, ClassFit *fit, const ClassFit *measured)

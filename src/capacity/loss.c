@@ -1,7 +1,7 @@
 #include "capacity/loss.h"
 
+#include "capacity/move_plan.h"
 #include "capacity/place.h"
-#include "capacity/plan.h"
 
 #include <string.h>
 
@@ -132,7 +132,7 @@ Toll loss_try(Mover *mover, const Domains *domains, Id domain, NodeStatus status
     /* Swaps that used the leeway count only once they have been put in a legal order. */
     if (!toll.stuck && mover->has_leeway && mover->paid > before.paid) {
         fp_error error;
-        g_autoptr(Plan) plan = plan_from(mover, VIEW(Ids, wanted), &error);
+        g_autoptr(MovePlan) plan = plan_from(mover, VIEW(Ids, wanted), &error);
         toll.stuck = MAX((int64_t)(plan ? plan->stuck : wanted)->len - toll.blocked, 0);
     }
     mover_return(mover, before);

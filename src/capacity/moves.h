@@ -14,7 +14,7 @@ struct fp_moves {
     size_t most_shown;
     Stress *stress;         /* one of */
     Compaction *compaction; /* these two */
-    const Plan *plan;       /* and its plan */
+    const MovePlan *plan;   /* and its plan */
 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(fp_moves, fp_moves_free)

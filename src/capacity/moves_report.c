@@ -69,7 +69,7 @@ static void report_freed(const fp_moves *moves, Report *report)
                                      {"group", "NODE GROUP", COLUMN_TEXT},
                                      {"saving", "SAVES", COLUMN_FIGURE}};
     const Compaction *compaction = moves->compaction;
-    const Plan *plan = moves->plan;
+    const MovePlan *plan = moves->plan;
     Block *table = report_table(report, "freed", "Then these can go:", COLUMNS(columns));
     table->most_shown = moves->most_shown;
     FOR_EACH (n, VIEW(Ids, compaction->freed))
@@ -88,7 +88,7 @@ static void report_freed(const fp_moves *moves, Report *report)
 
 static void say_what_next(const fp_moves *moves, Report *report)
 {
-    const Plan *plan = moves->plan;
+    const MovePlan *plan = moves->plan;
     if (plan->moves->len)
         report_say(
             report, BLOCK_NEXT,

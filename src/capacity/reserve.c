@@ -6,11 +6,6 @@ enum {
     LONGEST_NAME = 24 /* to which a squad's further types are added */
 };
 
-static bool is_covered(const Class *class)
-{
-    return class->role == ROLE_DEMAND && !class->has_spares;
-}
-
 static bool is_in_service(const State *state, Id node)
 {
     bool has_work = false;
@@ -18,7 +13,7 @@ static bool is_in_service(const State *state, Id node)
         const Class *class = &state->fleet->classes[state->fleet->workloads[w].class];
         if (class->has_spares)
             return false;
-        has_work |= is_covered(class);
+        has_work |= needs_reserve(class);
     }
     return has_work && !state->fleet->nodes[node].cordoned;
 }
@@ -31,7 +26,7 @@ static NodeAffinities rules_met_by(const Fleet *fleet, Id node, Pool *pool)
     for (Id c = 0; c < fleet->class_count; c++) {
         const Class *class = &fleet->classes[c];
         FOR_EACH (affinity, class->spec->eligibility.affinities)
-            if (is_covered(class) && !fleet_verdict(fleet, class->reach, node) &&
+            if (needs_reserve(class) && !fleet_verdict(fleet, class->reach, node) &&
                 pool_number(seen, affinity, sizeof *affinity) == (Id)all->len)
                 APPEND(all, *affinity);
     }
@@ -57,7 +52,7 @@ static Request whole_node(const State *state, Ids nodes, Pool *pool)
     g_autofree int64_t *room = NEW_ARRAY(int64_t, fleet->resource_count);
     for (Id c = 0; c < fleet->class_count; c++)
         FOR_EACH (amount, fleet_request(fleet, c)->amounts)
-            if (is_covered(&fleet->classes[c]))
+            if (needs_reserve(&fleet->classes[c]))
                 room[amount->resource] = amount->resource == RESOURCE_PODS ? 1 : MOST_AMOUNT;
     FOR_EACH (n, nodes)
         narrow_room(state, *n, room);

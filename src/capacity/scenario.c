@@ -8,10 +8,6 @@
 #include <math.h>
 #include <string.h>
 
-enum {
-    LONGEST_HORIZON_DAYS = 3660
-};
-
 /* What the options say of one class. */
 typedef struct {
     double scale;

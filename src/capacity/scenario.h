@@ -4,6 +4,10 @@
 #include "fleet/fleet.h"
 #include "report/report.h"
 
+enum {
+    LONGEST_HORIZON_DAYS = 3660
+};
+
 /* Copies that are wanted from a day on, and do not grow. */
 typedef struct {
     Id class;

@@ -247,7 +247,7 @@ GArray *shop_order(const Shop *shop)
     return bought;
 }
 
-void shop_adopt(Shop *shop, const Plan *plan)
+void shop_adopt(Shop *shop, const MovePlan *plan)
 {
     Mover *mover = mover_with(shop->start, state_copy(plan->end, NULL), shop->means);
     g_array_append_vals(mover->moves, plan->moves->data, plan->moves->len);

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "capacity/market.h"
-#include "capacity/plan.h"
+#include "capacity/move_plan.h"
 
 typedef struct {
     Id offer;
@@ -65,7 +65,7 @@ double shop_cost(const Shop *shop);
 GArray *shop_order(const Shop *shop);
 
 /* Continues from the end of a plan that was made from this shop's mover. */
-void shop_adopt(Shop *shop, const Plan *plan);
+void shop_adopt(Shop *shop, const MovePlan *plan);
 
 /* The ways to buy. Each takes those that it places out of `homeless`. */
 

@@ -132,7 +132,7 @@ static void report_loss(const Stress *stress, size_t most_shown, Report *report)
 
 void stress_report(const Stress *stress, size_t most_shown, Report *report)
 {
-    const Plan *plan = stress->kept.plan;
+    const MovePlan *plan = stress->kept.plan;
     stuck_add(stuck_table(report, "unplaced", "No room was found for:", most_shown), plan->end,
               VIEW(Ids, plan->stuck), describe_refusals, NULL);
     report_field(report, "waiting", cell_count(outcome_waiting(&stress->kept)));

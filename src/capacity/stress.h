@@ -2,11 +2,11 @@
 #pragma once
 
 #include "capacity/loss.h"
-#include "capacity/plan.h"
+#include "capacity/move_plan.h"
 #include "capacity/scenario.h"
 
 typedef struct {
-    Plan *plan;      /* whose `stuck` leaves out the blocked */
+    MovePlan *plan;  /* whose `stuck` leaves out the blocked */
     GArray *apart;   /* ownerless, or tied to a lost volume */
     GArray *blocked; /* by spread */
     int64_t displaced;

@@ -181,13 +181,24 @@ bool argument_duration(const Arguments *arguments, const char *name, double *sec
     return !text || parse_duration(text, seconds, error) || fail_at(error, "--%s", name);
 }
 
-static int times_named(const char *const *paths, const GStatBuf *file)
+/* Neither need exist yet. */
+static bool is_same_file(const char *one, const char *other)
+{
+    GStatBuf a, b;
+    if (!g_stat(one, &a) && !g_stat(other, &b))
+        return a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+    g_autofree char *whole = g_canonicalize_filename(one, NULL),
+                    *other_whole = g_canonicalize_filename(other, NULL);
+    return text_equal(whole, other_whole);
+}
+
+/* A device may be given as MPD=PATH. */
+static int times_named(const char *const *paths, const char *file)
 {
     int times = 0;
-    GStatBuf other;
     FOR_EACH_TEXT (path, paths)
-        times +=
-            !g_stat(*path, &other) && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+        times += is_same_file(*path, file) ||
+                 (strchr(*path, '=') && is_same_file(strchr(*path, '=') + 1, file));
     return times;
 }
 
@@ -195,14 +206,13 @@ bool arguments_check_outputs(const Arguments *arguments, const char *const *othe
 {
     FOR_EACH_TEXT (name, ((const char *const[]){"write", "placements", "write-nodes", NULL})) {
         const char *path = argument_text(arguments, *name);
-        GStatBuf file;
-        if (!path || g_stat(path, &file) != 0)
+        if (!path || text_equal(path, "-"))
             continue;
-        int times = times_named(arguments_operands(arguments), &file) + times_named(others, &file);
+        int times = times_named(arguments_operands(arguments), path) + times_named(others, path);
         for (guint i = 0; i < arguments->given->len; i++) {
             const Given *given = arguments->given->pdata[i];
             if (flag_takes_path(given->flag))
-                times += times_named((const char *const *)given->values, &file);
+                times += times_named((const char *const *)given->values, path);
         }
         if (times > 1)
             return fail(error, "--%s: %s is also given for something else, and would be lost",

@@ -40,7 +40,7 @@ const Flag SEARCH_FLAGS[] = {
 
 const Flag CHANCE_FLAGS[] = {
     {"seed", 0, "N", "Seed of whatever is random (default 1)"},
-    {"threads", 0, "N", "Threads (default: every core); the result is the same"},
+    {"threads", 0, "N", "The most threads to use (default: every core)"},
     {0},
 };
 

@@ -2,8 +2,8 @@
 #include "cli/cli.h"
 
 #include "base/error.h"
+#include "base/save.h"
 #include "base/text.h"
-#include "report/report.h"
 
 #include <string.h>
 

@@ -2,14 +2,14 @@
 #include "cli/cli.h"
 
 #include "base/error.h"
+#include "base/save.h"
 #include "base/text.h"
-#include "report/report.h"
 
 static const char CONVENTIONS[] =
     ".SH CONVENTIONS\n"
     "Values take units as people type them: 90s, 1.5h, 12w, 64Gi, 30%, 550k.\n"
     "Any input may be gzipped, and \\- is standard input.\n"
-    "The same input and seed give the same output, whatever the threads.\n"
+    "The same input and seed give the same output, whatever the threads; only cxl probe measures.\n"
     ".SH EXIT STATUS\n"
     ".TP\n0\nAnswered.\n"
     ".TP\n1\nAnswered, but a threshold or goal that was asked for is not met.\n"

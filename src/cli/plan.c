@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 
+#include "base/save.h"
 #include "base/text.h"
 #include "plan/plan.h"
 
@@ -16,6 +17,8 @@ static bool print_example(const Arguments *arguments, fp_error *error)
     const char *path = argument_text(arguments, "write");
     if (arguments_operands(arguments))
         return fail(error, "--example takes no study; keep it with --example > study.yaml");
+    if (path && g_file_test(path, G_FILE_TEST_EXISTS))
+        return fail(error, "--write: %s is there already, and the example would replace it", path);
     return path && !text_equal(path, "-")
                ? save_text(path, EMBEDDED_STUDY, strlen(EMBEDDED_STUDY), error)
                : write_text(stdout, EMBEDDED_STUDY, strlen(EMBEDDED_STUDY), error);

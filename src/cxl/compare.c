@@ -15,7 +15,7 @@ typedef struct {
 
 static bool run_trials(const Cxl *cxl, Trial *trials, size_t count, fp_error *error)
 {
-    bool ok = true;
+    FirstError first = {error};
 #pragma omp parallel for schedule(dynamic)                                                         \
     num_threads(threads_for(cxl->options.threads, (int64_t)count))
     for (size_t i = 0; i < count; i++) {
@@ -28,13 +28,12 @@ static bool run_trials(const Cxl *cxl, Trial *trials, size_t count, fp_error *er
             trials[i].refused = (double)savings.outcome.refused;
             trials[i].failed_links = savings.deployment.failed_links;
         } else {
-#pragma omp critical
-            ok = (*error = own_error, false);
+            first_error_offer(&first, (int64_t)i, &own_error);
         }
         savings_clear(&savings);
     }
     progress_tell(&cxl->options.progress, "replaying", 1);
-    return ok;
+    return !first.has_failed;
 }
 
 static void put_row(const Cxl *cxl, Block *table, const Trial *trials, size_t shuffles,

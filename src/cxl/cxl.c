@@ -109,7 +109,7 @@ bool fp_cxl_run(fp_cxl **result, fp_cxl_analysis analysis, const fp_cxl_options 
                  .warnings = warnings_new(),
                  .pods = ARRAY_OF(Pod),
                  .report = report_new("cxl"),
-                 .figures = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, 0, NAN, NAN}};
+                 .figures = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, 0}};
     g_array_set_clear_func(cxl->pods, pod_clear);
     cxl->report->title = runs[analysis].title;
     bool ok = request_parse(&cxl->request, options.settings, options.wirings && *options.wirings,

@@ -3,6 +3,7 @@
 
 #include <fleetplan/cxl.h>
 
+#include "cxl/assured.h"
 #include "cxl/pod.h"
 #include "cxl/request.h"
 #include "report/report.h"
@@ -18,6 +19,7 @@ struct fp_cxl {
     GArray *pods;
     Report *report, *nodes;
     fp_cxl_figures figures;
+    Assured assured;
 };
 
 typedef LIST_OF(Pod) Pods;

@@ -11,7 +11,7 @@ static const double MPD_PORT_PRICE = 160, SWITCH_PORT_PRICE = 390;
 
 static const double ROUNDING = 1e-9;
 
-Geometry geometry_of(const Request *request)
+static Geometry geometry_of(const Request *request)
 {
     return (Geometry){(Id)request->rows, (Id)request->servers_per_row, (Id)request->mpds_per_row,
                       request->row_height, request->cable_base};

@@ -17,8 +17,6 @@ typedef struct {
     double mpd_price, mpd_cost, cable_cost, cost_per_server;
 } Layout;
 
-Geometry geometry_of(const Request *request);
-
 /* Seats the pod's parts, and rewires it where its design allows. */
 bool lay_out(Cxl *cxl, Pod *pod, Layout *layout, fp_error *error);
 

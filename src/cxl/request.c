@@ -16,7 +16,6 @@ static const Word PLACES[] = {
     {"random", PLACE_RANDOM}, {"emptiest", PLACE_EMPTIEST}, {"best-fit", PLACE_BEST_FIT}, {0}};
 static const Word SPLITS[] = {{"bytes", false}, {"vms", true}, {0}};
 static const Word COHERENCES[] = {{"kept", FP_COHERENCE_KEPT}, {"none", FP_COHERENCE_NONE}, {0}};
-static const Word FLAGS[] = {{"no", false}, {"yes", true}, {0}};
 
 #define AT(member) offsetof(Request, member)
 #define ONE_OF(words) SETTING_WORD, {0}, words
@@ -79,9 +78,9 @@ static const Setting SINGLES[] = {
     {"chunk", AT(chunk), SIZE},
     {"mpd-size", AT(mpd_size), SIZE},
     {"size-step", AT(size_step), SIZE},
-    {"balanced", AT(balanced), ONE_OF(FLAGS)},
+    {"balanced", AT(balanced), SETTING_FLAG, {0, 1}},
     {"shuffles", AT(shuffles), SETTING_COUNT, {1, 1000}},
-    {"reserve", AT(reserve), ONE_OF(FLAGS)},
+    {"reserve", AT(reserve), SETTING_FLAG, {0, 1}},
     {"lose-link", AT(lose_link), SETTING_TEXT},
     {"lose-mpd", AT(lose_mpd), SETTING_TEXT},
     {"drain", AT(drain), SETTING_TEXT},
@@ -117,8 +116,8 @@ static const Setting SINGLES[] = {
     {"numa-node", AT(numa_node), SETTING_COUNT, {0, MOST_NUMA_NODES - 1}},
     {"processes", AT(processes), SETTING_COUNT, {2, 64}},
     {"coherence", AT(coherence), ONE_OF(COHERENCES)},
-    {"portable", AT(portable), ONE_OF(FLAGS)},
-    {"overwrite", AT(overwrite), ONE_OF(FLAGS)},
+    {"portable", AT(portable), SETTING_FLAG, {0, 1}},
+    {"overwrite", AT(overwrite), SETTING_FLAG, {0, 1}},
     {"timeout", AT(timeout), SETTING_DURATION, {0.001, DAY_SECONDS}},
 };
 
@@ -158,7 +157,9 @@ static void fill_defaults(Request *request)
     default_to(&request->pod, 0);
 
     default_to(&request->one_hop, PAPER_ONE_HOP);
-    default_to(&request->two_hops, PAPER_TWO_HOPS);
+    default_to(&request->two_hops, request->one_hop <= PAPER_TWO_HOPS
+                                       ? PAPER_TWO_HOPS
+                                       : request->one_hop * PAPER_TWO_HOPS / PAPER_ONE_HOP);
     default_to(&request->switch_rpc, 2.4 * PAPER_ONE_HOP);
     default_to(&request->rdma_rpc, 3.8e-6);
     default_to(&request->read_rate, 24.7 * GIB);
@@ -240,5 +241,7 @@ bool request_parse(Request *request, const char *const *settings, bool has_wirin
     if (request->probe && !request_read_probe(request, warnings, error))
         return false;
     fill_defaults(request);
+    if (request->two_hops < request->one_hop)
+        return fail(error, "--two-hops must not be less than --one-hop");
     return check_dependents(given, error);
 }

@@ -67,8 +67,8 @@ bool run_study(Cxl *cxl, fp_error *error)
     cxl->figures.peak_mpd_bytes = (double)savings.outcome.peak;
     cxl->figures.best_peak_mpd_bytes = (double)savings.limit.bytes;
     Sizes assured = accounts.sizes[BALANCED_WITH_RESERVE];
-    cxl->figures.assured_saving = saving_of(assured);
-    cxl->figures.local_share = assured.local / assured.baseline;
+    cxl->assured.saving = saving_of(assured);
+    cxl->assured.local_share = assured.local / assured.baseline;
 
     say_verdict(cxl, net);
     say_pod(cxl, pod->wiring);
@@ -90,4 +90,9 @@ bool run_study(Cxl *cxl, fp_error *error)
     if (cxl->figures.misses_goal)
         report_say(cxl->report, BLOCK_HEADLINE, "But this pod cannot be cabled in these racks.");
     return true;
+}
+
+Assured cxl_assured(const fp_cxl *study)
+{
+    return study->assured;
 }

@@ -198,8 +198,6 @@ bool run_traffic(Cxl *cxl, fp_error *error)
     const Graph *graph = wiring->graph;
     if (graph->servers < 2)
         return fail(error, "one server has no traffic");
-    if (request->two_hops < request->one_hop)
-        return fail(error, "--two-hops must not be less than --one-hop");
     Pod other;
     PodSpec spec = {KIND_EXPANDER,
                     graph->servers,

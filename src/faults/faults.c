@@ -6,10 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-enum {
-    MOST_FLEET_SIZE = 100000000
-};
-
 static bool read_date_order(const char *text, DateOrder *order, fp_error *error)
 {
     g_autofree char *word = text ? text_squash(text) : NULL;
@@ -196,7 +192,7 @@ static bool load(fp_faults *history, const fp_faults_options *options, Warnings 
     history->format = log.format;
     history->dated = log.dated;
     history->days_only = all->len && !log.timed;
-    history->has_repairs = log.format != LOG_INTERRUPTIONS && log.format != LOG_SACCT;
+    history->has_repairs = tells_of_repairs(log.format);
     choose_faults(history, VIEW(Faults, all), options, warnings);
 
     measure_arrivals(history);

@@ -155,7 +155,7 @@ static bool settle_date_order(const Log *log, DateOrder *order, fp_error *error)
 
 static bool settle_times(Log *log, DateOrder order, fp_error *error)
 {
-    bool has_repairs = log->format != LOG_INTERRUPTIONS && log->format != LOG_SACCT;
+    bool has_repairs = tells_of_repairs(log->format);
     for (guint i = 0; i < log->entries->len; i++) {
         Entry *entry = &g_array_index(log->entries, Entry, i);
         Fault *fault = &entry->fault;

@@ -9,7 +9,8 @@
 #include "input/source.h"
 
 enum {
-    MOST_LOG_ENTRIES = 2000000
+    MOST_LOG_ENTRIES = 2000000,
+    MOST_FLEET_SIZE = 100000000
 };
 
 typedef enum {
@@ -20,6 +21,11 @@ typedef enum {
     LOG_SACCTMGR,
     LOG_SACCT,
 } LogFormat;
+
+static inline bool tells_of_repairs(LogFormat format)
+{
+    return format != LOG_INTERRUPTIONS && format != LOG_SACCT;
+}
 
 typedef struct {
     double start;

@@ -98,8 +98,8 @@ const char *field_name(const LogTable *table, const Row *row, LogField field)
     return says_nothing(text) ? NULL : pool_text(table->log->pool, text);
 }
 
-bool field_moment(const LogTable *table, const Row *row, LogField field, Moment *moment,
-                  fp_error *error)
+static bool field_moment(const LogTable *table, const Row *row, LogField field, Moment *moment,
+                         fp_error *error)
 {
     const char *text = field_text(table, row, field);
     bool is_clock = field == FIELD_START && has(table, FIELD_DATE) && strchr(text, ':') &&

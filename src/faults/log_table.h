@@ -39,9 +39,6 @@ static inline const char *field_text(const LogTable *table, const Row *row, LogF
 /* Interned, or NULL if it says nothing. */
 const char *field_name(const LogTable *table, const Row *row, LogField field);
 
-bool field_moment(const LogTable *table, const Row *row, LogField field, Moment *moment,
-                  fp_error *error);
-
 /* All but the fault's cause. */
 bool read_outage(const LogTable *table, const Row *row, Entry *entry, fp_error *error);
 

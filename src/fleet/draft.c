@@ -263,3 +263,18 @@ Fleet *draft_finish(Draft *draft, fp_error *error)
     fleet_index_gangs(fleet);
     return g_steal_pointer(&fleet);
 }
+
+Id draft_add_class(Draft *draft, GHashTable *named, const char *name, const Spec *spec, bool asked)
+{
+    const char *unique = name;
+    for (int i = 2; g_hash_table_contains(named, unique); i++)
+        unique = pool_printf(draft->pool, "%s#%d", name, i);
+    APPEND(draft->classes, (Class){.name = unique,
+                                   .spec = spec,
+                                   .asked = asked,
+                                   .preempts = true,
+                                   .move_cost = 1,
+                                   .need_reason = "pending"});
+    g_hash_table_insert(named, (gpointer)unique, GUINT_TO_POINTER(draft->classes->len));
+    return (Id)draft->classes->len - 1;
+}

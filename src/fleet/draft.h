@@ -25,6 +25,10 @@ bool draft_request(Draft *draft, GArray *amounts, Request *request, fp_error *er
 /* Gives a spec, which has its eligibility, a gang; `within` is as it was typed. */
 bool draft_gang(Draft *draft, Gang gang, Spec *spec, fp_error *error);
 
+/* Adds a class of demand, with "#2" or the like behind a name that is taken. `named` has each
+ * class's id + 1 by its interned name. */
+Id draft_add_class(Draft *draft, GHashTable *named, const char *name, const Spec *spec, bool asked);
+
 /* Such as "12cpu-16Gi-0.46gpu-T4+P100": one word, and exact. */
 const char *draft_name_shape(const Draft *draft, const Spec *spec);
 

@@ -1,5 +1,6 @@
 #include "fleet/fleet.h"
 
+#include "base/numeric.h"
 #include "base/text.h"
 
 void fp_fleet_free(fp_fleet *fleet)
@@ -122,7 +123,7 @@ int64_t request_stretched(const Request *request, const Amount *amount, const No
     if (request->takes & TAKES_EVERY_CPU)
         cpu = MAX(asked, amounts_find(node->allocatable, RESOURCE_CPU));
     else if (node->cpu_grain && !(request->takes & TAKES_THREADS))
-        cpu = (asked + node->cpu_grain - 1) / node->cpu_grain * node->cpu_grain;
+        cpu = whole_multiples(asked, node->cpu_grain);
     if (amount->resource != RESOURCE_MEMORY)
         return amount->resource == RESOURCE_CPU ? cpu : amount->amount;
     if (request->takes & TAKES_ALL_MEMORY)

@@ -1,5 +1,5 @@
 /* The fleet: nodes, classes and workloads, with the indexes that the fit rule reads. It is
- * immutable once built, and nothing in it says which scheduler it came from. */
+ * immutable once built, and its rules are the same for every scheduler. */
 #pragma once
 
 #include <fleetplan/capacity.h>
@@ -76,7 +76,6 @@ typedef LIST_OF(NodePool) NodePools;
 
 /* How many of some workloads may be moving at once. */
 typedef struct {
-    const char *name;
     int64_t allowed;
 } Budget;
 typedef LIST_OF(Budget) Budgets;
@@ -177,6 +176,12 @@ typedef struct {
 } Class;
 typedef LIST_OF(Class) Classes;
 
+/* Demand that has no spares of its own. */
+static inline bool needs_reserve(const Class *class)
+{
+    return class->role == ROLE_DEMAND && !class->has_spares;
+}
+
 /* Why a workload may not move. */
 typedef enum {
     HOLD_NONE,
@@ -246,7 +251,7 @@ struct fp_fleet {
     Catalog catalog;
     bool has_placeholders;
     Submissions submissions; /* in the input's order; only the loaded fleet has them */
-    bool timed, dated;
+    bool timed;
     bool shares_gpus;       /* states track each device */
     bool wants_gpu_indexes; /* they do so with whole GPUs too, if the nodes allow */
     bool autoscaled;

@@ -3,7 +3,8 @@
 #include "base/text.h"
 #include "fleet/rule.h"
 
-const char *gang_domain(const Fleet *fleet, Id class, Id node)
+/* The value of its `within` label on a node; "" for a gang that may lie anywhere. */
+static const char *gang_domain(const Fleet *fleet, Id class, Id node)
 {
     const char *key = fleet->classes[class].spec->gang.within;
     const char *value =

@@ -16,9 +16,6 @@ static inline int64_t gangs_of(const Class *class, int64_t copies)
     return (copies + gang_size(class) - 1) / gang_size(class);
 }
 
-/* The value of its `within` label on a node; "" for a gang that may lie anywhere. */
-const char *gang_domain(const Fleet *fleet, Id class, Id node);
-
 /* Any node is in the domain NULL. */
 bool gang_domain_has(const Fleet *fleet, Id workload, const char *domain, Id node);
 

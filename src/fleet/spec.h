@@ -103,7 +103,7 @@ int64_t amounts_find(Amounts amounts, Id resource);
 /* Sorts the array, and drops zeros. */
 Amounts amounts_intern(Pool *pool, GArray *amounts);
 
-/* These sort the array too, and drop repeats. */
+/* Sorts the array too, and drops repeats. */
 Taints taints_intern(Pool *pool, GArray *taints);
 
 /* The affinity of one selector. */

@@ -8,7 +8,7 @@
 /* What halving one cost would bring. */
 typedef struct {
     const char *key, *name;
-    double from; /* seconds, or failures a day */
+    double from; /* seconds */
     double gain;
     double spares_freed; /* in place of the gain, or NAN */
 } Lever;

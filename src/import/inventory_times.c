@@ -73,6 +73,5 @@ bool inventory_lifetime(Inventory *inventory, const TimeColumns *columns, const 
     if (clock->saw_bare)
         warn(fleet->warnings, NULL, "times with no unit are taken as seconds");
     fleet->timed = clock->started;
-    fleet->dated = clock->dated;
     return true;
 }

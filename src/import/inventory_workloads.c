@@ -83,23 +83,12 @@ static void warn_of_lookalike(Inventory *inventory, const char *name)
 static Id add_class(const Reader *reader, const char *name, const Spec *spec)
 {
     Inventory *inventory = reader->inventory;
-    Draft *draft = inventory->draft;
-    const char *unique = name;
-    for (int i = 2; find_class(inventory, unique) != NO_ID; i++)
-        unique = pool_printf(draft->pool, "%s#%d", name, i);
-    APPEND(draft->classes, (Class){.name = unique,
-                                   .spec = spec,
-                                   .asked = reader->asked,
-                                   .preempts = true,
-                                   .move_cost = 1,
-                                   .need_reason = "pending"});
+    Id class = draft_add_class(inventory->draft, inventory->classes, name, spec, reader->asked);
     if (!reader->by_shape && !reader->asked)
         warn_of_lookalike(inventory, name);
-    gpointer number = GUINT_TO_POINTER(draft->classes->len);
-    g_hash_table_insert(inventory->classes, (gpointer)unique, number);
     if (reader->by_shape && !reader->asked)
-        g_hash_table_insert(inventory->classes, (gpointer)spec, number);
-    return (Id)draft->classes->len - 1;
+        g_hash_table_insert(inventory->classes, (gpointer)spec, GINT_TO_POINTER(class + 1));
+    return class;
 }
 
 static bool is_bare(const Spec *spec)

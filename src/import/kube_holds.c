@@ -159,7 +159,7 @@ static void apply_budgets(Kube *kube, const GPtrArray *pods, Workload *workloads
         g_autoptr(GArray) covered = ARRAY_OF(Id);
         label_index_find(index, budget->ref.space, budget->selector, covered);
         int64_t allowed = disruptions_allowed(budget, covered->len);
-        APPEND(budgets, (Budget){kube_name(kube, budget->ref), MAX(allowed, 0)});
+        APPEND(budgets, (Budget){MAX(allowed, 0)});
         FOR_EACH (w, VIEW(Ids, covered)) {
             /* The API server refuses to evict a pod that two budgets cover. */
             if (workloads[*w].hold == HOLD_NONE && (allowed <= 0 || workloads[*w].budget))

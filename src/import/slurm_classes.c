@@ -32,20 +32,11 @@ Id slurm_class(Slurm *slurm, const SlurmRecord *job, const Spec *draft_spec, boo
         return known;
     const char *name = asked && job->at[KEY_NAME] ? pool_text(draft->pool, job->at[KEY_NAME])
                                                   : class_name(slurm, job, spec);
-    const char *unique = name;
-    for (int i = 2; g_hash_table_contains(slurm->classes, unique); i++)
-        unique = pool_printf(draft->pool, "%s#%d", name, i);
-    APPEND(draft->classes, (Class){.name = unique,
-                                   .space = pool_text(draft->pool, job->at[KEY_PARTITIONS]),
-                                   .spec = spec,
-                                   .asked = asked,
-                                   .preempts = true,
-                                   .move_cost = 1,
-                                   .need_reason = "pending"});
-    g_hash_table_insert(slurm->classes, (gpointer)unique, GUINT_TO_POINTER(draft->classes->len));
+    Id class = draft_add_class(draft, slurm->classes, name, spec, asked);
+    draft_class(draft, class)->space = pool_text(draft->pool, job->at[KEY_PARTITIONS]);
     if (!asked)
-        g_hash_table_insert(slurm->classes, (gpointer)spec, GUINT_TO_POINTER(draft->classes->len));
-    return (Id)draft->classes->len - 1;
+        g_hash_table_insert(slurm->classes, (gpointer)spec, GINT_TO_POINTER(class + 1));
+    return class;
 }
 
 void slurm_submit(Parse *parse, Id c, const char *name, int64_t jobs)

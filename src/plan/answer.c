@@ -128,7 +128,7 @@ bool answer_solve(Answer *answer, unsigned couplings, fp_error *error)
            fail_in_section(&needs->study->top, error);
 }
 
-int64_t solution_pods(const Solution *solution)
+static int64_t solution_pods(const Solution *solution)
 {
     const Market *market = solution->buy->market;
     int64_t pods = 0;

@@ -47,5 +47,3 @@ bool answer_solve(Answer *answer, unsigned couplings, fp_error *error);
 bool answer_decide(Answer *answer, fp_error *error);
 
 void answer_clear(Answer *answer);
-
-int64_t solution_pods(const Solution *solution);

@@ -41,10 +41,7 @@ static Id find_class(const Fleet *fleet, const char *name)
 
 static void put_seconds(GPtrArray *settings, const char *name, double seconds, Pool *pool)
 {
-    char digits[G_ASCII_DTOSTR_BUF_SIZE];
-    g_ptr_array_add(settings,
-                    (gpointer)pool_printf(pool, "%s=%ss", name,
-                                          g_ascii_formatd(digits, sizeof digits, "%.6f", seconds)));
+    g_ptr_array_add(settings, (gpointer)setting_assignment(name, SETTING_DURATION, seconds, pool));
 }
 
 /* With a bias, `plain` is the design without it. */
@@ -56,15 +53,14 @@ static GPtrArray *settings_of(const Section *job, Bias bias, const Design *plain
     const char *replaced = plain && REPLACED[bias.assumption] ? REPLACED[bias.assumption] : "";
     GPtrArray *settings = g_ptr_array_new();
     FOR_EACH (statement, job->statements) {
-        /* To goodput, 4,096 could be a list. */
-        bool is_grouped =
-            strchr(*statement->texts, ',') && statement->number == round(statement->number);
-        if (key_is_for_part(KEYS_JOB, statement->key) && !text_in(statement->key, replaced))
-            g_ptr_array_add(
-                settings,
-                (gpointer)(is_grouped && text_in(statement->key, "gpus spares replicas")
-                               ? pool_printf(pool, "%s=%.0f", statement->key, statement->number)
-                               : pool_printf(pool, "%s=%s", statement->key, *statement->texts)));
+        if (!key_is_for_part(KEYS_JOB, statement->key) || text_in(statement->key, replaced))
+            continue;
+        /* To goodput, 4,096 or 96,5% could be a list. */
+        const char *text =
+            strchr(*statement->texts, ',')
+                ? setting_assignment(statement->key, statement->type, statement->number, pool)
+                : pool_printf(pool, "%s=%s", statement->key, *statement->texts);
+        g_ptr_array_add(settings, (gpointer)text);
     }
     if (!stated(job, "spares"))
         g_ptr_array_add(settings, (gpointer) "spares=auto");
@@ -102,8 +98,7 @@ static bool design_job(Advisers *advisers, const Needs *needs, const Design *pla
     job->figures = fp_goodput_case(goodput, 0);
     job->nodes = (int64_t)node_count(design);
     job->spares = may_wait(design) ? (int64_t)(design->spares * design->domain_size) : 0;
-    return goodput->sweep.cases == 1 ||
-           fail(error, "a job takes one value for each key; compare others as variants");
+    return true;
 }
 
 static bool read_start(const Needs *needs, Job *job, fp_error *error)

@@ -1,21 +1,16 @@
 #include "plan/keys.h"
 
 #include "base/text.h"
+#include "capacity/choose.h"
+#include "capacity/scenario.h"
+#include "faults/log.h"
 #include "goodput/sweep.h"
 
 #include <string.h>
 
-static const Word YES_NO[] = {{"yes", true}, {"no", false}, {"true", true}, {"false", false}, {0}};
-
 #define TEXT(name, form)                                                                           \
     {                                                                                              \
         {name, .type = SETTING_TEXT}, form                                                         \
-    }
-#define FLAG(name)                                                                                 \
-    {                                                                                              \
-        {                                                                                          \
-            name, .type = SETTING_WORD, .words = YES_NO                                            \
-        }                                                                                          \
     }
 #define NUMBER(name, kind, ...)                                                                    \
     {                                                                                              \
@@ -23,6 +18,7 @@ static const Word YES_NO[] = {{"yes", true}, {"no", false}, {"true", true}, {"fa
             name, .type = (kind), .allowed = { __VA_ARGS__ }                                       \
         }                                                                                          \
     }
+#define FLAG(name) NUMBER(name, SETTING_FLAG, 0, 1)
 
 static const Key TOP[] = {
     TEXT("version", FORM_ONE),
@@ -33,14 +29,14 @@ static const Key TOP[] = {
     TEXT("growth", FORM_BY_NAME),
     TEXT("scale", FORM_BY_NAME),
     TEXT("add", FORM_BY_NAME),
-    NUMBER("horizon", SETTING_DURATION, DAY_SECONDS, 10 * YEAR_SECONDS),
+    NUMBER("horizon", SETTING_DURATION, DAY_SECONDS, LONGEST_HORIZON_DAYS *DAY_SECONDS),
     TEXT("lead-time", FORM_BY_NAME),
     TEXT("survive", FORM_ONE),
     FLAG("lost-deleted"),
     FLAG("queue"),
     NUMBER("max-moves", SETTING_COUNT, 0, 1e9),
     TEXT("move-cost", FORM_BY_NAME),
-    NUMBER("effort", SETTING_NUMBER, 0, 1e6),
+    NUMBER("effort", SETTING_NUMBER, 0, MOST_EFFORT),
     TEXT("failures", FORM_SECTION),
     TEXT("jobs", FORM_SECTION),
     TEXT("pooling", FORM_SECTION),
@@ -54,7 +50,7 @@ static const Key FLEET[] = {
 
 static const Key FAILURES[] = {
     TEXT("history", FORM_TABLES),
-    NUMBER("fleet-size", SETTING_COUNT, 1, 1e8),
+    NUMBER("fleet-size", SETTING_COUNT, 1, MOST_FLEET_SIZE),
     NUMBER("span", SETTING_DURATION, 1, LONGEST_TIME),
     TEXT("from", FORM_ONE),
     TEXT("until", FORM_ONE),
@@ -127,7 +123,8 @@ static size_t nearest_in(KeySet set, const char *name, Key *nearest)
 bool key_named(KeySet set, const char *name, Key *key, fp_error *error)
 {
     g_autofree char *brief = text_shorten(name, 64), *squashed = text_squash(brief);
-    if (!nearest_in(set, squashed, key))
+    /* As for buy, to lose a zone is to survive its loss. */
+    if (!nearest_in(set, text_equal(squashed, "lose") ? "survive" : squashed, key))
         return true;
     g_autofree char *nearest = g_strdelimit(g_strdup(key->setting.name), "-", '_');
     for (KeySet other = 0; other < KEY_SETS; other++)

@@ -6,6 +6,7 @@
 #include <fleetplan/plan.h>
 
 #include "capacity/buy.h"
+#include "cxl/assured.h"
 #include "plan/study.h"
 
 /* The three parts. Each result is kept, since variants and sensitivities share most of them. */

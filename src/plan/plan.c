@@ -113,21 +113,16 @@ static bool do_task(const Task *task, fp_error *error)
 static bool do_tasks(const fp_plan_options *options, const char *stage, Tasks tasks,
                      fp_error *error)
 {
-    size_t failed = tasks.count;
+    FirstError first = {error};
 #pragma omp parallel for schedule(dynamic)                                                         \
     num_threads(threads_for(options->threads, (int64_t)tasks.count))
     for (size_t i = 0; i < tasks.count; i++) {
         progress_tell(&options->progress, stage, (double)i / (double)tasks.count);
         fp_error own;
-        if (do_task(&tasks.items[i], &own))
-            continue;
-#pragma omp critical
-        if (i < failed) {
-            failed = i;
-            *error = own;
-        }
+        if (!do_task(&tasks.items[i], &own))
+            first_error_offer(&first, (int64_t)i, &own);
     }
-    return failed == tasks.count;
+    return !first.has_failed;
 }
 
 /* Each digest from `first` on gets an answer like this one, and a task. */

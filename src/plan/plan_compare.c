@@ -7,8 +7,8 @@ static const struct {
     const char *key, *name;
 } NAMES[ASSUMPTIONS] = {[ASSUMED_GROWTH] = {"growth", "Growth"},
                         [ASSUMED_FAILURE_RATE] = {"failure_rate", "Failure rate"},
-                        [ASSUMED_REPAIR_TIME] = {"repair_time", "Repair time"},
-                        [ASSUMED_SAVE_TIME] = {"save_time", "Save time"},
+                        [ASSUMED_REPAIR_TIME] = {"repair", "Repair time"},
+                        [ASSUMED_SAVE_TIME] = {"save", "Save time"},
                         [ASSUMED_MEMORY_SAVING] = {"memory_saving", "Memory saving"},
                         [ASSUMED_CXL_COST] = {"cxl_cost", "CXL cost"}};
 
@@ -98,10 +98,10 @@ void report_variants(const fp_plan *plan, Report *report)
                                      {"nodes", "NODES", COLUMN_FIGURE, "That the variant orders."},
                                      {"first_order", "FIRST ORDER", COLUMN_TEXT},
                                      {"goodput", "GOODPUT", COLUMN_PERCENT},
-                                     {"spares", "SPARES", COLUMN_FIGURE},
+                                     {"spare_nodes", "SPARES", COLUMN_FIGURE},
                                      {"reserve", "RESERVE", COLUMN_FIGURE},
                                      {"pods", "PODS", COLUMN_FIGURE},
-                                     {"buy"},
+                                     {"types"},
                                      {"complete"},
                                      {"late"},
                                      {"priced"},

@@ -14,7 +14,7 @@ static void describe_work(const Answer *answer, GString *out)
     Id first = buy_first_to_run_out(buy);
     for (Id c = 0; c < fleet->class_count; c++) {
         const Class *class = &buy->scenario->fleet->classes[c];
-        if (class->role == ROLE_DEMAND && !class->has_spares)
+        if (needs_reserve(class))
             copies += class->pending + buy->scenario->added[c];
     }
     g_string_printf(out, "%s more %s", format_count(copies).text,
@@ -143,9 +143,21 @@ static void put_ladder(const fp_plan *plan, Report *report)
         "Each amount is the difference of two searches, with that decision and those above it.");
 }
 
+/* The most GPUs on a node that one of the job's is placed on. */
+static double gpus_around(const Answer *answer, const Job *job)
+{
+    const State *end = answer->chosen ? answer->chosen->buy->best.plan->end : NULL;
+    int64_t most = 0;
+    for (Id w = 0; end && w < end->fleet->workload_count; w++)
+        if (end->fleet->workloads[w].class == job->class && end->seats[w].node != NO_ID)
+            most = MAX(most, amounts_find(end->fleet->nodes[end->seats[w].node].allocatable,
+                                          RESOURCE_GPU));
+    return (double)most / MILLI;
+}
+
 static int64_t unplaced_of(const Answer *answer, const Job *job)
 {
-    const Plan *plan = answer->chosen ? answer->chosen->buy->best.plan : NULL;
+    const MovePlan *plan = answer->chosen ? answer->chosen->buy->best.plan : NULL;
     int64_t count = 0;
     FOR_EACH (w, plan ? VIEW(Ids, plan->stuck) : (Ids){0}) {
         Id class = plan->end->fleet->workloads[*w].class;
@@ -157,13 +169,19 @@ static int64_t unplaced_of(const Answer *answer, const Job *job)
 static void say_job_doubts(const Answer *answer, const Job *job, Report *report)
 {
     int64_t unplaced = unplaced_of(answer, job);
+    double each = stated_number(job->section, "gpus-per-node", USUAL_GPUS_PER_NODE),
+           around = gpus_around(answer, job);
+    if (around >= 2 * each)
+        report_say(report, BLOCK_NOTE,
+                   "The job %s counts %.0f GPUs as a node (gpus_per_node), and runs on nodes of "
+                   "%.0f. Several of its nodes and spares may fail as one.",
+                   job->section->name, each, around);
     if (unplaced)
         report_say(
             report, BLOCK_NOTE,
             "The job %s lacks %s of its nodes and spares, so it does not reach this goodput. "
             "Each takes %.0f GPUs (gpus_per_node).",
-            job->section->name, format_count(unplaced).text,
-            stated_number(job->section, "gpus-per-node", USUAL_GPUS_PER_NODE));
+            job->section->name, format_count(unplaced).text, each);
     else if (answer->chosen && !stated(job->section, "cpu") && !stated(job->section, "memory"))
         report_say(report, BLOCK_NOTE,
                    "The job %s states no cpu or memory, so its nodes' count as free or stranded.",
@@ -180,12 +198,12 @@ static void put_jobs(const Answer *answer, Report *report)
         {"interval_s", "SAVE EVERY", COLUMN_DURATION},
         {"peer_interval_s", "TO PEERS", COLUMN_DURATION},
         {"nodes", "NODES", COLUMN_FIGURE, "That the job takes."},
-        {"spares", "SPARES", COLUMN_FIGURE, "Nodes that stand by for it."},
-        {"misses_target"},
+        {"spare_nodes", "SPARES", COLUMN_FIGURE, "Nodes that stand by for it."},
+        {"meets_target"},
         {"unplaced"},
         {NULL, "", COLUMN_ALARM}};
-    Block *table =
-        table_as_metrics(report_table(report, "jobs", "", COLUMNS(columns)), "job", "name");
+    Block *table = table_as_metrics(report_table(report, "jobs", "", COLUMNS(columns)),
+                                    "training_job", "name");
     FOR_EACH (job, answer->needs.jobs) {
         const fp_goodput_figures *figures = job->figures;
         int64_t unplaced = unplaced_of(answer, job);
@@ -193,7 +211,7 @@ static void put_jobs(const Answer *answer, Report *report)
                   cell_number(stated_number(job->section, "target", NAN)),
                   cell_number(figures->goodput), cell_number(figures->interval_s),
                   cell_number(figures->peer_interval_s), cell_count(job->nodes),
-                  cell_count(job->spares), cell_flag(figures->misses_target), cell_count(unplaced),
+                  cell_count(job->spares), cell_flag(!figures->misses_target), cell_count(unplaced),
                   cell_text(unplaced                 ? "NO ROOM"
                             : figures->misses_target ? "MISSED"
                                                      : NULL));
@@ -233,7 +251,7 @@ static void put_pod(const Answer *answer, Report *report)
               : CELL_MAP({"pods", cell_count(answer->figures.pods)},
                          {"servers", cell_number(pod->figures->servers)},
                          {"memory_saving", cell_number(cost->saving)},
-                         {"local_share", cell_number(pod->figures->local_share)},
+                         {"local_share", cell_number(cxl_assured(pod->study).local_share)},
                          {"cxl_cost_per_server", cell_number(cost->cxl_cost)},
                          {"net_saving", cell_number(cost->net_saving)},
                          {"plain_price", cell_number(pod->plain_price)},
@@ -244,9 +262,10 @@ static void put_pod(const Answer *answer, Report *report)
             "A pooled server keeps %s of its memory, and has %s of CXL hardware. Against "
             "balanced placement, and with room for the loss of any link or MPD, the pod needs "
             "%s %s memory and %s %s of a server's price%s.",
-            format_share(pod->figures->local_share).text, format_rough(cost->cxl_cost).text,
-            format_percent(fabs(cost->saving)).text, cost->saving < 0 ? "more" : "less",
-            cost->net_saving < 0 ? "adds" : "saves", format_percent(fabs(cost->net_saving)).text,
+            format_share(cxl_assured(pod->study).local_share).text,
+            format_rough(cost->cxl_cost).text, format_percent(fabs(cost->saving)).text,
+            cost->saving < 0 ? "more" : "less", cost->net_saving < 0 ? "adds" : "saves",
+            format_percent(fabs(cost->net_saving)).text,
             stated(&answer->needs.study->pooling, "dram-share")
                 ? ""
                 : ", with DRAM's share of that price assumed (dram_share)");

@@ -31,11 +31,8 @@ static bool run_cxl(Advisers *advisers, fp_cxl_analysis analysis, GPtrArray *set
 /* Unless it is NAN. */
 static void put_number(GPtrArray *settings, const char *name, double number, Pool *pool)
 {
-    char digits[G_ASCII_DTOSTR_BUF_SIZE];
     if (is_given(number))
-        g_ptr_array_add(settings, (gpointer)pool_printf(
-                                      pool, "%s=%s", name,
-                                      g_ascii_formatd(digits, sizeof digits, "%.9f", number)));
+        g_ptr_array_add(settings, (gpointer)setting_assignment(name, SETTING_NUMBER, number, pool));
 }
 
 /* Those that are for cxl: all of them, or with `only` some. */
@@ -85,7 +82,7 @@ static bool price_pod(Advisers *advisers, Needs *needs, fp_error *error)
 {
     PodOffer *pod = &needs->pod;
     Pool *pool = advisers->pool;
-    double saving = pod->figures->assured_saving * bias_of(needs->bias, ASSUMED_MEMORY_SAVING);
+    double saving = cxl_assured(pod->study).saving * bias_of(needs->bias, ASSUMED_MEMORY_SAVING);
     if (pod->figures->misses_goal || !(saving >= -1))
         return true;
     g_autoptr(GPtrArray) settings = settings_of(needs, "dram-share server-price", pool);

@@ -12,6 +12,7 @@ typedef struct {
     const char *const *texts; /* up to NULL; a table is a path that the readers take */
     double number;            /* where it is one */
     size_t line;
+    SettingType type;
 } Statement;
 typedef LIST_OF(Statement) Statements;
 

@@ -161,10 +161,14 @@ static bool read_statement(const Reader *reader, const Key *key, Yaml *value, Se
             APPEND(statements, *other);
     if (!is_nothing(value) && !read_texts(reader, key, value, texts))
         return false;
+    /* No spares and no moves are not the default. */
+    if (is_nothing(value) && *json_object_get_string(value) &&
+        text_in(key->setting.name, "spares max-moves"))
+        APPEND(texts, pool_text(reader->pool, "0"));
     if (texts->len) {
         APPEND(texts, (const char *){NULL});
         Statement statement = {key->setting.name, POOL_LIST(Texts, reader->pool, texts).items, NAN,
-                               yaml_line_of(value)};
+                               yaml_line_of(value), key->setting.type};
         if (key->setting.type != SETTING_TEXT &&
             !setting_parse(&key->setting, *statement.texts, &statement.number, reader->error))
             return fail_at(reader->error, "--%s", key->setting.name) ||

@@ -162,12 +162,6 @@ static inline Cell table_cell(const Block *table, size_t row, size_t column)
 char *cell_as_text(Cell cell, ColumnType type);
 Formatted number_as_text(double number, ColumnType type);
 
-/* Writes and flushes. */
-bool write_text(FILE *stream, const char *text, size_t length, fp_error *error);
-
-/* Replaces a file whole or not at all. */
-bool save_text(const char *path, const char *text, size_t length, fp_error *error);
-
 void render_html(const Report *report, GString *out);
 void render_text(const Report *report, bool color, GString *out);
 void render_json(const Report *report, GString *out);

@@ -10,7 +10,6 @@ static bool derive(const Fleet *fleet, const GArray *workloads, Arrivals *arriva
     Fleet base = *fleet;
     base.wants_gpu_indexes = true;
     arrivals->first = fleet->workload_count;
-    arrivals->count = (Id)workloads->len;
     arrivals->fleet =
         fleet_derive(&base, (Classes){0}, (Nodes){0}, VIEW(Workloads, workloads), error);
     return arrivals->fleet;

@@ -13,7 +13,7 @@ typedef LIST_OF(Event) Events;
 
 typedef struct {
     Fleet *fleet; /* its workloads from `first` on are the arrivals, in the input's order */
-    Id first, count;
+    Id first;
     GArray *events; /* at one instant, departures come first */
 } Arrivals;
 

@@ -97,18 +97,16 @@ static bool run_tasks(Schedule *schedule, fp_error *error)
 {
     const fp_schedule_options *options = &schedule->options;
     Id contenders = (Id)schedule->contenders->len, tasks = schedule->runs * contenders;
-    bool ok = true;
+    FirstError first = {error};
 #pragma omp parallel for schedule(dynamic) num_threads(threads_for(options->threads, tasks))
     for (Id task = 0; task < tasks; task++) {
         fp_error own_error;
         progress_tell(&options->progress, "placing", (double)task / tasks);
-        if (!run_task(schedule, task / contenders, task % contenders, &own_error)) {
-#pragma omp critical
-            ok = (*error = own_error, false);
-        }
+        if (!run_task(schedule, task / contenders, task % contenders, &own_error))
+            first_error_offer(&first, task, &own_error);
     }
     progress_tell(&options->progress, "placing", 1);
-    return ok;
+    return !first.has_failed;
 }
 
 double schedule_share(const Schedule *schedule, Id run, Id contender, Id resource, Id step)

@@ -23,3 +23,10 @@ struct Cache {
 
 /* The best that this processor has, or plain C. */
 const Cache *cache_for(bool portable);
+
+/* Flushes, where that can be done. */
+static inline void cache_forget(const Cache *cache, const void *at, size_t bytes)
+{
+    if (cache->flush)
+        cache->flush(cache, at, bytes);
+}

@@ -115,5 +115,11 @@ static inline const char *channel_data(const Channel *channel, const Frame *fram
                                            : buffer_at(channel, channel->in, frame->head.buffer);
 }
 
+/* Of the peer's. */
+static inline int channel_buffers_held(const Channel *channel)
+{
+    return __builtin_popcountll(channel->taken ^ channel->given_back);
+}
+
 /* Lets the peer have the frame's buffer again, if it has one. */
 void channel_release(Channel *channel, const FrameHead *head);

@@ -37,12 +37,6 @@ static uint64_t read_sysfs(const struct stat *file, const char *name)
     return g_file_get_contents(path, &text, NULL, NULL) ? g_ascii_strtoull(text, NULL, 0) : 0;
 }
 
-static void refresh(const Cache *cache, const void *at, size_t bytes)
-{
-    if (cache->flush)
-        cache->flush(cache, at, bytes);
-}
-
 static bool is_blank(const char *at, size_t bytes)
 {
     return !bytes || (!*at && memcmp(at, at + 1, bytes - 1) == 0);
@@ -65,7 +59,7 @@ static bool check_is_ours(const char *start, size_t present, const Header *heade
     bool has_body = false;
     /* Whoever writes into the body has written the header first, so that is read again. */
     for (int look = 0; look < 2; look++) {
-        refresh(cache, start, head);
+        cache_forget(cache, start, head);
         memcpy(&found, start, head);
         if (memcmp(&found, header, sizeof found) == 0)
             return true;
@@ -75,16 +69,17 @@ static bool check_is_ours(const char *start, size_t present, const Header *heade
         (head == sizeof found || is_blank(start, head)))
         return true;
     if (memcmp(found.magic, header->magic, sizeof found.magic) != 0)
-        return fail(error, "it holds something else; to lose that, ask to overwrite it");
+        return fail(error,
+                    "it holds something else; to lose that, ask to overwrite it (--overwrite)");
     if (found.version != VERSION)
         return fail(error,
                     "it is laid out for version %" G_GUINT64_FORMAT
                     " of fleetplan's messages, and this "
-                    "is version %d; if nobody uses it, ask to overwrite it",
+                    "is version %d; if nobody uses it, ask to overwrite it (--overwrite)",
                     found.version, VERSION);
     return fail(error,
                 "it is laid out for another MPD, wiring, size or coherence; check the cabling and "
-                "the options, or if nobody uses it, ask to overwrite it");
+                "the options, or if nobody uses it, ask to overwrite it (--overwrite)");
 }
 
 static bool map_and_claim(Device *device, int descriptor, Claim claim, fp_error *error)

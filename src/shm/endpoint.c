@@ -145,26 +145,32 @@ static void find_ways(fp_endpoint *endpoint)
     }
 }
 
+const char *device_path(const char *device)
+{
+    const char *equals = *device == '/' ? NULL : strchr(device, '=');
+    return equals ? equals + 1 : device;
+}
+
 static bool read_devices(Opening *opening, fp_error *error)
 {
     const Wiring *wiring = opening->endpoint->wiring;
     const char *const *devices = opening->options.devices;
     if (!devices || !*devices)
         return fail(error, "name the devices, each as MPD=PATH");
-    if (!devices[1] && (**devices == '/' || !strchr(*devices, '='))) {
+    if (!devices[1] && device_path(*devices) == *devices) {
         opening->only_path = *devices;
         return true;
     }
     FOR_EACH_TEXT (text, devices) {
         g_autofree char *name = g_strndup(*text, strcspn(*text, "="));
         Id mpd = NO_ID;
-        if (!strchr(*text, '='))
+        if (device_path(*text) == *text)
             return fail(error, "\"%s\": write each of several devices as MPD=PATH", *text);
         if (!wiring_lookup(wiring->mpd_names, "MPD", name, &mpd, error))
             return false;
         if (opening->paths[mpd])
             return fail(error, "the MPD %s is given two devices", name);
-        opening->paths[mpd] = strchr(*text, '=') + 1;
+        opening->paths[mpd] = device_path(*text);
     }
     FOR_EACH (link, links_of(wiring->graph, opening->endpoint->self))
         if (!opening->paths[link->mpd])
@@ -231,6 +237,7 @@ bool endpoint_open(fp_endpoint **result, const Wiring *wiring, const fp_endpoint
         most += links_to(graph, link->mpd).count - 1;
     endpoint->neighbours = endpoint->latest = NEW_ARRAY(Neighbour, most);
     endpoint->way_to = NEW_ARRAY(Neighbour *, graph->servers);
+    endpoint->gathers = g_malloc0_n((size_t)graph->servers, sizeof *endpoint->gathers);
     FOR_EACH (link, links_of(graph, endpoint->self)) {
         char *part = map_part(&opening, link->mpd, error);
         if (!part)
@@ -250,6 +257,12 @@ bool fp_endpoint_open(fp_endpoint **endpoint, const fp_wiring *wiring,
     return endpoint_open(endpoint, wiring, options, (EndpointExtras){0}, error);
 }
 
+static void parcel_free(gpointer parcel)
+{
+    g_free(((Parcel *)parcel)->copy);
+    g_free(parcel);
+}
+
 void fp_endpoint_free(fp_endpoint *endpoint)
 {
     if (!endpoint)
@@ -261,8 +274,9 @@ void fp_endpoint_free(fp_endpoint *endpoint)
     for (guint d = 0; d < endpoint->devices->len; d++)
         device_close(&g_array_index(endpoint->devices, Device, d));
     g_array_unref(endpoint->devices);
-    g_queue_clear_full(&endpoint->inbox, g_free);
-    g_free(endpoint->current);
+    g_queue_clear_full(&endpoint->inbox, parcel_free);
+    parcel_free(endpoint->current);
+    g_free(endpoint->gathers);
     g_free(endpoint->neighbours);
     g_free(endpoint->way_to);
     g_free(endpoint);

@@ -11,6 +11,7 @@ typedef struct Neighbour Neighbour;
 typedef struct {
     Neighbour *via;    /* or NULL for no parcel */
     uint32_t restarts; /* of that neighbour, when it came */
+    char *copy;        /* of a long message whose buffer was given back, or NULL */
     Frame frame;       /* last, since a copy may be cut short behind its data */
 } Parcel;
 
@@ -19,6 +20,7 @@ struct Neighbour {
     Channel channel;
     Parcel *held; /* until there is room for it further on */
     double held_since;
+    bool is_stalled; /* a parcel for it was dropped, and it has taken none since */
 };
 
 struct fp_endpoint {
@@ -39,8 +41,14 @@ struct fp_endpoint {
     Id next;           /* to be looked at beside it */
     uint32_t rounds;   /* of looking at all */
     uint32_t calls;
-    GQueue inbox;    /* parcels that came while something else was waited for */
-    Parcel *current; /* whose bytes the user has */
+    GQueue inbox;        /* parcels that came while something else was waited for */
+    size_t copied_bytes; /* in their copies */
+    Parcel *current;     /* whose bytes the user has */
+
+    struct {
+        uint32_t sent, received;
+    } * gathers; /* by server: the all-gathers in which it was the next, and the one before */
+    bool is_out_of_step; /* an all-gather failed, and its pieces may still be on their way */
 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(fp_endpoint, fp_endpoint_free)
@@ -51,6 +59,9 @@ typedef struct {
     Id scratch_servers;
     size_t scratch_bytes;
 } EndpointExtras;
+
+/* Of "MPD=PATH" or "PATH". */
+const char *device_path(const char *device);
 
 bool endpoint_open(fp_endpoint **endpoint, const Wiring *wiring, const fp_endpoint_options *options,
                    EndpointExtras extras, fp_error *error);

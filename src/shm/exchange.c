@@ -13,6 +13,7 @@ enum {
     ROUNDS_A_LISTEN = 16
 };
 
+static const size_t MOST_COPIED_BYTES = (size_t)256 << 20;
 static const double PATIENCE_S = 0.002; /* after which it sleeps between looks */
 
 typedef struct {
@@ -34,7 +35,8 @@ static double now(void)
 static size_t parcel_bytes(const Parcel *parcel)
 {
     const FrameHead *head = &parcel->frame.head;
-    return offsetof(Parcel, frame.data) + (head->buffer == NO_BUFFER ? head->bytes : 0);
+    return offsetof(Parcel, frame.data) +
+           (head->buffer == NO_BUFFER && !parcel->copy ? head->bytes : 0);
 }
 
 /* A peer that has restarted may be writing over the buffer. */
@@ -53,7 +55,12 @@ static void discard(Parcel *parcel)
 
 void endpoint_let_go(fp_endpoint *endpoint)
 {
-    discard(endpoint->current);
+    Parcel *parcel = endpoint->current;
+    if (parcel->copy) {
+        endpoint->copied_bytes -= parcel->frame.head.bytes;
+        g_clear_pointer(&parcel->copy, g_free);
+    }
+    discard(parcel);
 }
 
 static bool grants(const Wish *wish, const FrameHead *head)
@@ -71,17 +78,21 @@ static bool write_or_listen(Channel *channel, FrameHead head, const void *data)
     return channel_write(channel, &head, data);
 }
 
-/* What cannot go on for as long as the timeout is dropped, so that it blocks nothing else. */
+/* What cannot go on for as long as the timeout is dropped, so that it blocks nothing else. What
+ * follows it the same way is not waited for again. */
 static bool forward(fp_endpoint *endpoint, Neighbour *from)
 {
     FrameHead head = from->held->frame.head;
     head.buffer = NO_BUFFER;
-    Channel *next = &endpoint->way_to[head.to]->channel;
-    bool has_gone = head.hops++ >= endpoint->wiring->graph->servers ||
-                    write_or_listen(next, head, channel_data(&from->channel, &from->held->frame));
+    Neighbour *next = endpoint->way_to[head.to];
+    bool has_gone =
+        head.hops++ >= endpoint->wiring->graph->servers ||
+        write_or_listen(&next->channel, head, channel_data(&from->channel, &from->held->frame));
     if (!has_gone && from->held_since == 0)
         from->held_since = now();
-    if (has_gone || next->state >= PEER_CLOSED || now() - from->held_since > endpoint->timeout_s)
+    next->is_stalled =
+        !has_gone && (next->is_stalled || now() - from->held_since > endpoint->timeout_s);
+    if (has_gone || next->is_stalled || next->channel.state >= PEER_CLOSED)
         discard(from->held);
     return has_gone;
 }
@@ -102,6 +113,23 @@ static inline bool hold_next(fp_endpoint *endpoint, Neighbour *neighbour)
     parcel->restarts = neighbour->channel.restarts;
     neighbour->held_since = 0;
     return true;
+}
+
+/* The last buffers of a lane are given back, or a long reply could not get past what is unread. */
+static void keep_for_later(fp_endpoint *endpoint, Parcel *parcel)
+{
+    Channel *channel = &parcel->via->channel;
+    Parcel *kept = g_memdup2(parcel, parcel_bytes(parcel));
+    size_t bytes = parcel->frame.head.bytes;
+    if (parcel->frame.head.buffer != NO_BUFFER && channel_buffers_held(channel) > BUFFERS / 2 &&
+        endpoint->copied_bytes < MOST_COPIED_BYTES) {
+        kept->copy = g_memdup2(channel_data(channel, &parcel->frame), MAX(bytes, 1));
+        endpoint->copied_bytes += bytes;
+        channel_release(channel, &parcel->frame.head);
+        kept->frame.head.buffer = NO_BUFFER;
+    }
+    g_queue_push_tail(&endpoint->inbox, kept);
+    parcel->via = NULL;
 }
 
 typedef enum {
@@ -128,8 +156,7 @@ static inline Found tend(fp_endpoint *endpoint, Neighbour *neighbour, const Wish
     } else if (head->kind == FRAME_REPLY) { /* to a call that gave up */
         discard(parcel);
     } else if (endpoint->inbox.length < MOST_KEPT) {
-        g_queue_push_tail(&endpoint->inbox, g_memdup2(parcel, parcel_bytes(parcel)));
-        parcel->via = NULL;
+        keep_for_later(endpoint, parcel);
     }
     return parcel->via ? FOUND_NOTHING : FOUND_WORK;
 }
@@ -280,14 +307,19 @@ bool endpoint_read(fp_endpoint *endpoint, Id from, FrameKind kind, uint32_t tag,
         return false;
     const Parcel *parcel = endpoint->current;
     const FrameHead *head = &parcel->frame.head;
-    *message = (fp_message){channel_data(&parcel->via->channel, &parcel->frame), head->bytes,
-                            head->from, kind == FRAME_REPLY ? 0 : head->tag};
+    *message = (fp_message){parcel->copy ? parcel->copy
+                                         : channel_data(&parcel->via->channel, &parcel->frame),
+                            head->bytes, head->from, kind == FRAME_REPLY ? 0 : head->tag};
     return true;
 }
 
 bool fp_endpoint_send(fp_endpoint *endpoint, int32_t to, const void *data, size_t bytes,
                       fp_error *error)
 {
+    if (!check_way(endpoint, to, error))
+        return false;
+    /* No answer would tell that the peer has closed or restarted. */
+    channel_listen(&endpoint->way_to[to]->channel);
     return endpoint_write(endpoint, to, FRAME_MESSAGE, 0, data, bytes, error);
 }
 

@@ -21,13 +21,18 @@ typedef struct {
 
     Id before, after;
     size_t place, origin; /* in the ring: of this server, and of the piece that is shown */
-    uint32_t tag;         /* of the next piece; it starts from all that the servers must agree on */
+    uint32_t tag_out,
+        tag_in; /* of the next pieces; they start from all that both ends must agree on */
 } Gather;
 
 static bool join_ring(Gather *gather, fp_error *error)
 {
     const int32_t *ring = gather->ring;
-    const fp_endpoint *endpoint = gather->endpoint;
+    fp_endpoint *endpoint = gather->endpoint;
+    if (endpoint->is_out_of_step)
+        return fail(
+            error,
+            "an all-gather has failed; every server of its ring must open its endpoint anew");
     g_autofree bool *is_in = NEW_ARRAY(bool, endpoint->wiring->graph->servers);
     uint64_t hash = gather->bytes;
     for (size_t i = 0; i < gather->servers; i++) {
@@ -42,7 +47,8 @@ static bool join_ring(Gather *gather, fp_error *error)
         return fail(error, "this server is not in the ring");
     gather->before = ring[(gather->place + gather->servers - 1) % gather->servers];
     gather->after = ring[(gather->place + 1) % gather->servers];
-    gather->tag = (uint32_t)hash;
+    gather->tag_out = (uint32_t)random_mix(hash + endpoint->gathers[gather->after].sent++);
+    gather->tag_in = (uint32_t)random_mix(hash + endpoint->gathers[gather->before].received++);
     return true;
 }
 
@@ -50,12 +56,12 @@ static bool pass_round(Gather *gather, size_t at, size_t bytes, fp_error *error)
 {
     fp_endpoint *endpoint = gather->endpoint;
     fp_message piece = {gather->own + at};
-    for (size_t step = 1; step < gather->servers; step++, gather->tag++) {
-        if (!endpoint_write(endpoint, gather->after, FRAME_GATHER, gather->tag, piece.data, bytes,
-                            error) ||
+    for (size_t step = 1; step < gather->servers; step++) {
+        if (!endpoint_write(endpoint, gather->after, FRAME_GATHER, gather->tag_out++, piece.data,
+                            bytes, error) ||
             !endpoint_read(endpoint, gather->before, FRAME_GATHER, 0, &piece, error))
             return false;
-        if (piece.call != gather->tag || piece.bytes != bytes)
+        if (piece.call != gather->tag_in++ || piece.bytes != bytes)
             return fail_as(error, FP_ERROR_PEER, "the server %s is in another all-gather",
                            fp_wiring_server(endpoint->wiring, gather->before));
         gather->origin = (gather->place + gather->servers - step) % gather->servers;
@@ -72,6 +78,7 @@ static bool pass_all(Gather *gather, fp_error *error)
     for (size_t at = 0; ok && at < gather->bytes; at += piece)
         ok = pass_round(gather, at, MIN(piece, gather->bytes - at), error);
     endpoint_let_go(gather->endpoint);
+    gather->endpoint->is_out_of_step = !ok;
     return ok;
 }
 

@@ -32,12 +32,6 @@ Latency latency_of(double *seconds, size_t count)
                      quantile(seconds, count, 0.999), sum / (double)count};
 }
 
-static void make_cold(const Cache *cache, const char *memory, size_t bytes)
-{
-    if (cache->flush)
-        cache->flush(cache, memory, bytes);
-}
-
 /* Each load gives the place of the next. With a mask of 0 they all hit one line, which times the
  * clock. */
 static Latency chase(const char *memory, Id places, size_t loads, Id mask)
@@ -63,7 +57,7 @@ static Latency measure_loads(char *memory, size_t bytes, const Cache *cache, uin
         *(Id *)(memory + (size_t)order[i] * CHASE_STRIDE) = order[(i + 1) % places];
     size_t loads = MIN((size_t)places, MOST_LOADS);
     double clock = chase(memory, places, loads, 0).median;
-    make_cold(cache, memory, bytes);
+    cache_forget(cache, memory, bytes);
     Latency timed = chase(memory, places, loads, -1);
     return (Latency){fmax(timed.median - clock, 0), fmax(timed.p99 - clock, 0),
                      fmax(timed.p999 - clock, 0), fmax(timed.mean - clock, 0)};
@@ -98,7 +92,7 @@ static double measure_rate(char *memory, size_t bytes, const Cache *cache, int t
     size_t blocks = bytes / BLOCK_BYTES;
     double seconds[PASSES];
     for (int pass = 0; pass < PASSES; pass++) {
-        make_cold(cache, memory, bytes);
+        cache_forget(cache, memory, bytes);
         int64_t start = nanoseconds_now();
 #pragma omp parallel for schedule(static) num_threads(threads)
         for (size_t b = 0; b < blocks; b++)

@@ -154,10 +154,11 @@ Wiring *wiring_read(const char *path, Warnings *warnings, fp_error *error)
     g_autoptr(GArray) cables = ARRAY_OF(Link);
     Reader reader = {warnings, .servers = {servers, server_seats, "server", MOST_SERVERS},
                      .mpds = {mpds, mpd_seats, "MPD", MOST_MPDS}, .cables = cables};
+    g_autofree char *name = source_name_of(path);
     bool ok =
         table_read(path, &(TableVisitor){knows, "server,mpd", on_header, on_row, &reader}, error) &&
-        (cables->len || fail(error, "%s: it has no cables", path));
-    return ok ? finish(&reader, path) : NULL;
+        (cables->len || fail(error, "%s: it has no cables", name));
+    return ok ? finish(&reader, name) : NULL;
 }
 
 bool fp_wiring_load(fp_wiring **wiring, const char *path, fp_error *error)

@@ -47,6 +47,14 @@ class BadInput(ProgramTest):
         self.assert_refused(["fit", *self.tables("name,cpu\na,4\n", ""), "--labels", labels],
                             "labels.csv:2", "up to 1,000,000 hosts")
 
+    def test_an_output_replaces_no_other_file_of_the_command(self):
+        self.assert_refused(["cxl", "design", "--servers", 4, "--write-nodes", "new.csv", "--write",
+                             "./new.csv"], "would be lost")
+        mine = self.write("mine.yaml", "version: 1\n")
+        self.assert_refused(["plan", "--example", "--write", mine], "there already")
+        self.assert_refused(["cxl", "probe", f"0={mine}", "--write", mine], "would be lost")
+        self.assertEqual((self.folder / mine).read_text(), "version: 1\n")
+
     def test_names_that_a_spreadsheet_spoilt(self):
         for name, cause in ("1.23457E+11", "as text"), ("#REF!", "spreadsheet's error"):
             for command, table in (

@@ -28,12 +28,12 @@ class Interruptions(ProgramTest):
         return (self.folder / "out/file.csv").read_text()
 
     def test_a_disk_that_fills(self):
-        for command in (["fit", *self.fleet, "-o", "html", "--write"],
-                        ["buy", *self.fleet, "--placements"],
-                        ["schedule", *self.fleet, "--placements"],
-                        ["cxl", "design", "--servers", "13", "--write-nodes"],
-                        ["plan", "--example", "--write"]):
-            child = self.start(*command, "out/file.csv", preexec_fn=lambda: resource.setrlimit(
+        for command in (["fit", *self.fleet, "-o", "html", "--write", "out/file.csv"],
+                        ["buy", *self.fleet, "--placements", "out/file.csv"],
+                        ["schedule", *self.fleet, "--placements", "out/file.csv"],
+                        ["cxl", "design", "--servers", "13", "--write-nodes", "out/file.csv"],
+                        ["plan", "--example", "--write", "out/new.yaml"]):
+            child = self.start(*command, preexec_fn=lambda: resource.setrlimit(
                 resource.RLIMIT_FSIZE, (100, 100)))
             self.assertIn("cannot write it", child.stderr.read())
             self.assertEqual((child.wait(), self.left()), (3, OLD))

@@ -88,8 +88,8 @@ class Slurm(ProgramTest):
                 ("Resources", "MinMemoryNode=0 TresPerNode=gres:gpu:1", 1),
                 ("Resources", "MinMemoryNode=0 TresPerNode=gres:gpu:1 MemPerTres=gres:gpu:8192",
                  4)):
-            self.assertEqual(self.own_fits(node("a", more="Gres=gpu:4"),
-                                           job(1, reason=reason, more="NumNodes=1 " + more)), fits, more)
+            queued = job(1, reason=reason, more="NumNodes=1 " + more)
+            self.assertEqual(self.own_fits(node("a", more="Gres=gpu:4"), queued), fits, more)
 
     def test_cpu_ids_are_threads_even_where_cpus_are_cores(self):
         cores = node("a", used=4, used_mib=1024).replace("ThreadsPerCore=1", "ThreadsPerCore=2")

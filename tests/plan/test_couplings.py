@@ -54,7 +54,7 @@ class Jobs(PlanTest):
                    "target": target}
             answer = self.plan({"catalog": self.CATALOG, "jobs": {"llm": job}})
             spares = next(s for s in itertools.count() if goodput(s) >= target)
-            self.assertEqual(answer["buy"], {"trainer": 100 + spares})
+            self.assertEqual(answer["types"], {"trainer": 100 + spares})
             self.assertEqual({d["decision"]: d["adds"] for d in answer["decisions"]},
                              {"work": 0, "jobs": 100 * PRICE, "spares": spares * PRICE})
             self.assertAlmostEqual(answer["jobs"][0]["goodput"], goodput(spares), delta=0.005)
@@ -62,8 +62,13 @@ class Jobs(PlanTest):
         self.assertEqual(bought, [2, 3, 4, 6])
 
     def test_spare_domains_are_bought_as_nodes(self):
+        for more, nodes in (({"spares": "none"}, 128), ({"spares": 1, "save": "1,5m"}, 129)):
+            study = {"catalog": self.CATALOG, "jobs": {"llm": {"gpus": 1024, **more}}}
+            self.assertEqual(self.quick(study)["types"], {"trainer": nodes})
+        study["jobs"]["llm"]["gpus_per_node"] = 4
+        self.assertIn("may fail as one", str(self.quick(study)["notes"]))
         job = {"gpus": "1,024", "domain_size": 16, "spares": 2}
-        self.assertEqual(self.quick({"catalog": self.CATALOG, "jobs": {"llm": job}})["buy"],
+        self.assertEqual(self.quick({"catalog": self.CATALOG, "jobs": {"llm": job}})["types"],
                          {"trainer": 128 + 2 * 16})
 
     def test_a_job_does_not_grow_and_is_ordered_a_lead_time_before_its_start(self):
@@ -71,7 +76,7 @@ class Jobs(PlanTest):
                            jobs={"llm": {"gpus": 80, "spares": 1, "start": "2026-06-15"}})
         study["catalog"] += self.CATALOG
         answer = self.quick(study)
-        self.assertEqual(answer["buy"], {"trainer": 11, "plain": round(10 * 1.05 ** 12) - 10})
+        self.assertEqual(answer["types"], {"trainer": 11, "plain": round(10 * 1.05 ** 12) - 10})
         self.assertEqual([(o["order_by"], o["needed_by"], o["classes"]) for o in answer["orders"]
                           if o["type"] == "trainer"],
                          [("2026-05-16", "2026-06-15", {"job/llm": 10, "job/llm/spares": 1})])
@@ -82,7 +87,7 @@ class Jobs(PlanTest):
 
     def test_a_target_out_of_reach_exits_1(self):
         answer = self.quick({"jobs": {"llm": {"gpus": "100k", "target": "99%"}}}, status=1)
-        self.assertTrue(answer["jobs"][0]["misses_target"])
+        self.assertFalse(answer["jobs"][0]["meets_target"])
 
 
 class Dates(PlanTest):
@@ -98,7 +103,7 @@ class Dates(PlanTest):
         study["catalog"] = [{**plain, "name": "slow", "price": 900, "lead_time": "6mo", "max": 4},
                             {**plain, "name": "quick", "lead_time": "1d"}]
         answer = self.quick(study)
-        self.assertEqual(answer["buy"], {"slow": 4, "quick": 4})
+        self.assertEqual(answer["types"], {"slow": 4, "quick": 4})
         self.assertFalse(any(order["late"] for order in answer["orders"]))
         self.assertFalse(answer["variants"][0]["late"])
 
@@ -116,7 +121,7 @@ class Reserve(PlanTest):
             down = sorted(down_by_hour(outages))[math.ceil(1000 * confidence) - 1]
             answer = self.quick(full_fleet(40 * times,
                                            failures=history(outages, 40, confidence=confidence)))
-            self.assertEqual(answer["buy"], {"plain": down * times})
+            self.assertEqual(answer["types"], {"plain": down * times})
 
     def test_a_smaller_fleet_is_any_part_of_the_history_s(self):
         outages = [(f"n{i}", 100, 200) for i in range(5)] + [("n7", 150, 700)]
@@ -130,7 +135,7 @@ class Reserve(PlanTest):
     def test_nodes_that_are_empty_already_serve(self):
         study = full_fleet(20, failures=history([(n, 0, 500) for n in "abc"], 20))
         study["fleet"]["nodes"][0]["count"] = 22
-        self.assertEqual(self.quick(study)["buy"], {"plain": 1})
+        self.assertEqual(self.quick(study)["types"], {"plain": 1})
 
     def test_a_stand_in_can_take_what_it_stands_in_for(self):
         study = full_fleet(20, failures=history([(n, 0, 500) for n in "ab"], 20))
@@ -138,7 +143,7 @@ class Reserve(PlanTest):
         study["catalog"] += [{"name": "half", "price": 1, "cpu": 4, "memory_gib": 64, "ssd": "ssd"},
                              {"name": "fast", "price": 3000, "cpu": 8, "memory_gib": 64,
                               "ssd": "ssd"}]
-        self.assertEqual(self.quick(study)["buy"], {"fast": 2})
+        self.assertEqual(self.quick(study)["types"], {"fast": 2})
 
     def test_survive_comes_on_top_and_spares_jobs(self):
         """12 copies and 2 empty nodes must fit in any two of three zones: 7 nodes in each."""
@@ -151,10 +156,10 @@ class Reserve(PlanTest):
             "workloads": [{"name": "app", "count": 4, "node": z, "cpu": 8, "memory_gib": 64}
                           for z in "abc"]}
         answer = self.plan(study)
-        self.assertEqual(answer["buy"], {"plain": 3 * 7 - 12, "trainer": 6})
+        self.assertEqual(answer["types"], {"plain": 3 * 7 - 12, "trainer": 6})
         self.assertEqual([d["adds"] for d in answer["decisions"]], [0, 6000, 6000, 3000])
         study["jobs"]["llm"]["survives"] = "yes"
-        self.assertEqual(self.quick(study)["buy"], {"plain": 9, "trainer": 9})
+        self.assertEqual(self.quick(study)["types"], {"plain": 9, "trainer": 9})
 
 
 class Pods(PlanTest):
@@ -184,11 +189,11 @@ class Pods(PlanTest):
             self.assertAlmostEqual(answer["pooling"]["price"], price)
             self.assertAlmostEqual(answer["pooling"]["local_share"], 0.4)
             self.assertEqual((answer["cost"], answer["pooling"]["pods"]), (cost, pods))
-            self.assertEqual(answer["buy"].get("plain-pooled", 0), 4 * pods)
+            self.assertEqual(answer["types"].get("plain-pooled", 0), 4 * pods)
 
     def test_only_for_classes_that_tolerate_it(self):
         answer = self.quick(self.study({"app": 5, "db": 8}))
-        self.assertEqual(answer["buy"], {"plain-pooled": 4, "plain": 9})
+        self.assertEqual(answer["types"], {"plain-pooled": 4, "plain": 9})
         self.assertEqual([o["classes"] for o in answer["orders"] if o["type"] == "plain-pooled"],
                          [{"app": 4}])
 
@@ -197,7 +202,7 @@ class Pods(PlanTest):
             (host, 2, 3, 1) for host in "bcd"]))
         flattering = answer["evidence"]["pod"]["accountings"][0]
         self.assertGreater(flattering["net_saving"], 0.15)
-        self.assertEqual(answer["buy"], {"plain": 8})
+        self.assertEqual(answer["types"], {"plain": 8})
 
 
 class Results(PlanTest):
@@ -228,7 +233,7 @@ class Results(PlanTest):
         study = full_fleet(100, growth="40%", failures=history([(n, 0, 500) for n in "abcde"] + [
             (f"x{i}", 600 + i, 600.5 + i) for i in range(300)], 100))
         answer = self.plan(study)
-        self.assertEqual(answer["buy"], {"plain": 40 + 7})
+        self.assertEqual(answer["types"], {"plain": 40 + 7})
 
         def change(nodes, pace=1):
             return PRICE * (nodes + math.ceil(5 * round(nodes * pace) / 100) - 147)
@@ -237,7 +242,7 @@ class Results(PlanTest):
         swings = [max(-row["change_if_lower"], row["change_if_higher"]) for row in rows.values()]
         self.assertEqual(swings, sorted(swings, reverse=True))
         for name, expected in [("growth", (change(130), change(150))),
-                               ("repair_time", (change(140, 0.75), change(140, 1.25)))]:
+                               ("repair", (change(140, 0.75), change(140, 1.25)))]:
             self.assertEqual((rows[name]["change_if_lower"], rows[name]["change_if_higher"]),
                              expected)
 
@@ -248,6 +253,6 @@ class Results(PlanTest):
                              "more": {"jobs": {"a": {"gpus": 32}, "b": {"gpus": 8, "spares": 0}}}}
         expected = {"base": {"plain": 5, "trainer": 3}, "flat": {"trainer": 3},
                     "no job": {"plain": 5}, "more": {"plain": 5, "trainer": 6}}
-        self.assertEqual({v["name"]: v["buy"] for v in self.quick(study)["variants"]}, expected)
-        self.assertEqual(self.plan(study, "--variant", "more")["buy"], expected["more"])
+        self.assertEqual({v["name"]: v["types"] for v in self.quick(study)["variants"]}, expected)
+        self.assertEqual(self.plan(study, "--variant", "more")["types"], expected["more"])
         self.assertEqual(self.plan(study, "--threads", 1), self.plan(study, "--threads", 3))

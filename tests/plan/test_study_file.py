@@ -9,7 +9,7 @@ WORK = "name,count,cpu\napp,5,8\n"
 
 class StudyFile(ProgramTest):
     def bought(self, text, name="study.yaml"):
-        return self.ask("plan", self.write(name, text), "--quick")["buy"]
+        return self.ask("plan", self.write(name, text), "--quick")["types"]
 
     def refused(self, text, *causes):
         self.assert_refused(["plan", self.write("study.yaml", text)], *causes)

@@ -243,6 +243,96 @@ TEST(a_peer_that_is_absent_dies_restarts_or_closes)
     }
 }
 
+/* In one process: each looks at the other until they have met. */
+static void introduce(fp_endpoint *one, fp_endpoint *other)
+{
+    for (int look = 0; look < 4; look++)
+        channel_listen(&(look % 2 ? one : other)->way_to[(look % 2 ? other : one)->self]->channel);
+}
+
+TEST(a_send_is_not_lost_on_a_peer_that_has_restarted_or_closed)
+{
+    g_auto(Team) team = team_new(PAIR, FP_COHERENCE_KEPT, 0);
+    fp_error error;
+    g_autoptr(fp_endpoint) sender = join(&team, 0, NULL, &error);
+    fp_endpoint *first = join(&team, 1, NULL, &error);
+    introduce(sender, first);
+    fp_endpoint_free(first);
+    assert_false(send_number(sender, 1, 1, &error));
+    assert_contains(error.message, "has closed");
+
+    team.options.timeout_s = sender->timeout_s = 60;
+    fp_endpoint *second = join(&team, 1, NULL, &error);
+    introduce(sender, second);
+    g_autoptr(fp_endpoint) third = join(&team, 1, NULL, &error);
+    fp_message message;
+    assert_true(send_number(sender, 1, 2, &error) && fp_endpoint_receive(third, &message, &error) &&
+                is_message(&message, 2));
+    fp_endpoint_free(second);
+}
+
+static bool send_long_ones_and_echo(fp_endpoint *endpoint, uint64_t count, fp_error *error)
+{
+    char data[BUFFER_BYTES];
+    for (uint64_t i = 0; i < count; i++)
+        if (!fp_endpoint_send(endpoint, 0, memset(data, (int)i, sizeof data), sizeof data, error))
+            return false;
+    return echo(endpoint, 0, error);
+}
+
+TEST(a_long_reply_gets_past_long_messages_that_are_unread)
+{
+    static const char REQUEST[BUFFER_BYTES] = "long";
+    g_auto(Team) team = team_new(PAIR, FP_COHERENCE_KEPT, 60);
+    pid_t peer = start(&team, 1, send_long_ones_and_echo, 20);
+    fp_error error;
+    g_autoptr(fp_endpoint) endpoint = join(&team, 0, NULL, &error);
+    fp_message message;
+    assert_true(fp_endpoint_call(endpoint, 1, REQUEST, sizeof REQUEST, &message, &error));
+    assert_memory_equal(message.data, REQUEST, sizeof REQUEST);
+    for (int i = 0; i < 20; i++) {
+        char wanted[BUFFER_BYTES];
+        assert_true(fp_endpoint_receive(endpoint, &message, &error));
+        assert_memory_equal(message.data, memset(wanted, i, sizeof wanted), sizeof wanted);
+    }
+    stop(peer);
+}
+
+TEST(a_forwarder_waits_for_an_absent_server_only_once)
+{
+    g_auto(Team) team = team_new(LINE, FP_COHERENCE_KEPT, 0.5);
+    pid_t forwarder = start(&team, 1, echo, 0);
+    fp_error error;
+    g_autoptr(fp_endpoint) endpoint = join(&team, 0, NULL, &error);
+    endpoint->timeout_s = 60;
+    for (int i = 0; i < 400; i++) /* half a second each would outlast the call */
+        assert_true(fp_endpoint_send(endpoint, 2, "x", 1, &error));
+    assert_true(is_echoed(endpoint, 1, 0, &error));
+    stop(forwarder);
+}
+
+TEST(all_gathers_that_are_out_of_step_fail)
+{
+    static const int32_t RING[] = {0, 1};
+    g_auto(Team) team = team_new(PAIR, FP_COHERENCE_KEPT, 0.001);
+    fp_error error;
+    fp_endpoint *early = join(&team, 0, NULL, &error);
+    g_autoptr(fp_endpoint) late = join(&team, 1, NULL, &error);
+    introduce(early, late);
+    char parts[2] = {0};
+    assert_false(fp_endpoint_all_gather(early, RING, 2, parts, 1, &error));
+    assert_true(fp_endpoint_all_gather(late, RING, 2, parts, 1, &error));
+    assert_false(fp_endpoint_all_gather(early, RING, 2, parts, 1, &error));
+    assert_contains(error.message, "anew");
+
+    fp_endpoint_free(early);
+    g_autoptr(fp_endpoint) anew = join(&team, 0, NULL, &error);
+    introduce(anew, late);
+    assert_false(fp_endpoint_all_gather(anew, RING, 2, parts, 1, &error));
+    assert_false(fp_endpoint_all_gather(late, RING, 2, parts, 1, &error));
+    assert_contains(error.message, "in another all-gather");
+}
+
 TEST(rubbish_in_place_of_a_peer_gives_a_timeout)
 {
     FOR_EACH_MODE(mode)
@@ -305,5 +395,9 @@ RUN_TESTS(cmocka_unit_test(millions_arrive_whole_and_in_order),
           cmocka_unit_test(an_all_gather_gives_everyone_every_part),
           cmocka_unit_test(senders_that_are_killed_leave_no_part_of_a_message),
           cmocka_unit_test(a_peer_that_is_absent_dies_restarts_or_closes),
+          cmocka_unit_test(a_send_is_not_lost_on_a_peer_that_has_restarted_or_closed),
+          cmocka_unit_test(a_long_reply_gets_past_long_messages_that_are_unread),
+          cmocka_unit_test(a_forwarder_waits_for_an_absent_server_only_once),
+          cmocka_unit_test(all_gathers_that_are_out_of_step_fail),
           cmocka_unit_test(rubbish_in_place_of_a_peer_gives_a_timeout),
           cmocka_unit_test(what_holds_something_else_is_left_alone))

@@ -1,11 +1,9 @@
 /* Each move goes in the earliest wave that follows all that it waits for. O(moves x links). */
-#include "capacity/plan.h"
+#include "capacity/move_plan.h"
 
 typedef struct {
     const Fleet *fleet;
-    Id *last_move;                  /* by workload, the wave of its latest move; and so on */
-    Id *last_departure;             /* by node */
-    Id *last_change, *last_reading; /* by tally */
+    Id *last_change, *last_reading; /* waves, by tally */
     Id *first_open;                 /* by budget: no earlier wave has room under it */
     GHashTable *spent;              /* by budget: the moves in each wave */
 } Waves;
@@ -58,7 +56,7 @@ void plan_waves(const Fleet *fleet, GArray *moves)
     g_autofree Id *last_reading = g_new0(Id, fleet->tally_count);
     g_autofree Id *first_open = g_new(Id, fleet->budgets.count);
     g_autoptr(GHashTable) spent = ids_table_new();
-    Waves waves = {fleet, last_move, last_departure, last_change, last_reading, first_open, spent};
+    Waves waves = {fleet, last_change, last_reading, first_open, spent};
     for (size_t b = 0; b < fleet->budgets.count; b++)
         first_open[b] = 1;
 

@@ -9,7 +9,7 @@ typedef struct {
     GArray *stuck;              /* workloads that are still homeless */
     double cost;                /* of the moves */
     State *end;
-} Plan;
+} MovePlan;
 
 /* So many homeless workloads leave leeway for swaps. */
 enum {
@@ -28,28 +28,28 @@ Mover *mover_with(const State *start, State *state, Means means);
 
 /* Puts what a search arrived at in a legal order, without its detours. `wanted` are the workloads
  * that it set out to find homes for. NULL only if the checker finds a fault of ours. */
-Plan *plan_from(const Mover *mover, Ids wanted, fp_error *error);
+MovePlan *plan_from(const Mover *mover, Ids wanted, fp_error *error);
 
 /* The cheapest moves found that give the most of the homeless a node. */
-Plan *plan_search(const State *start, Ids homeless, Means means, fp_error *error);
+MovePlan *plan_search(const State *start, Ids homeless, Means means, fp_error *error);
 
-void plan_free(Plan *plan);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
+void plan_free(MovePlan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(MovePlan, plan_free)
 
 /* Keeps the one that leaves fewer stuck, or else costs less, and frees the other. */
-Plan *plan_better(Plan *a, Plan *b);
+MovePlan *plan_better(MovePlan *a, MovePlan *b);
 
 /* Gives each move its wave and sorts them by it. The moves of a wave need no room that another of
  * that wave frees, and stay within each disruption budget. */
 void plan_waves(const Fleet *fleet, GArray *moves);
 
 /* The tables "moves" and "placements". People see `most_shown` rows of each, or with 0 all. */
-void plan_report(const Plan *plan, size_t most_shown, bool show_placements, Report *report);
+void plan_report(const MovePlan *plan, size_t most_shown, bool show_placements, Report *report);
 
-void plan_say_it_is_advice(const Plan *plan, Report *report);
+void plan_say_it_is_advice(const MovePlan *plan, Report *report);
 
 /* "3 moves in 2 waves" */
-void plan_describe(const Plan *plan, GString *out);
+void plan_describe(const MovePlan *plan, GString *out);
 
 /* A table of stuck workloads by class, node and reason. */
 Block *stuck_table(Report *report, const char *key, const char *title, size_t most_shown);

@@ -1,6 +1,6 @@
 /* Each method that suits the case makes a plan, and the best is kept. */
+#include "capacity/move_plan.h"
 #include "capacity/place.h"
-#include "capacity/plan.h"
 #include "capacity/search.h"
 
 enum {
@@ -61,13 +61,13 @@ typedef struct {
     const State *start;
     Ids homeless;
     Means means;
-    Plan *best;
+    MovePlan *best;
     fp_error *error;
 } Search;
 
 static bool consider(Search *search, const Mover *mover)
 {
-    Plan *plan = plan_from(mover, search->homeless, search->error);
+    MovePlan *plan = plan_from(mover, search->homeless, search->error);
     if (plan)
         search->best = search->best ? plan_better(search->best, plan) : plan;
     return plan != NULL;
@@ -142,7 +142,7 @@ static bool search_every_way(Search *search)
     return !try_everything(mover, search->homeless) || consider(search, mover);
 }
 
-Plan *plan_search(const State *start, Ids homeless, Means means, fp_error *error)
+MovePlan *plan_search(const State *start, Ids homeless, Means means, fp_error *error)
 {
     Search search = {start, homeless, means, NULL, error};
     if (search_every_way(&search))

@@ -1,6 +1,6 @@
 /* A search wanders, and shuffles new workloads freely. What matters is where it ended, so the plan
  * goes there by the shortest way that is legal. */
-#include "capacity/plan.h"
+#include "capacity/move_plan.h"
 
 #include "capacity/place.h"
 #include "fleet/gang.h"
@@ -144,7 +144,7 @@ static void drop_broken_gangs(Mover *mover, guint first)
     g_array_set_size(mover->moves, kept);
 }
 
-static Plan *travel(const Mover *search, const Destiny *destiny, Moves first, Ids wanted)
+static MovePlan *travel(const Mover *search, const Destiny *destiny, Moves first, Ids wanted)
 {
     g_autoptr(Mover) mover =
         mover_with(destiny->origin, NULL, (Means){.most_moves = search->most_paid});
@@ -165,9 +165,9 @@ static Plan *travel(const Mover *search, const Destiny *destiny, Moves first, Id
     place_directly(mover, elsewhere);
     drop_broken_gangs(mover, moves);
 
-    Plan *plan = g_new(Plan, 1);
-    *plan = (Plan){g_array_set_size(g_array_copy(mover->moves), moves), g_array_copy(mover->moves),
-                   ARRAY_OF(Id), mover->cost, NULL};
+    MovePlan *plan = g_new(MovePlan, 1);
+    *plan = (MovePlan){g_array_set_size(g_array_copy(mover->moves), moves),
+                       g_array_copy(mover->moves), ARRAY_OF(Id), mover->cost, NULL};
     if (moves)
         g_array_remove_range(plan->placements, 0, moves);
     g_array_append_vals(plan->stuck, wanted.items, (guint)wanted.count);
@@ -175,7 +175,7 @@ static Plan *travel(const Mover *search, const Destiny *destiny, Moves first, Id
     return plan;
 }
 
-static bool replay(Plan *plan, const State *origin, fp_error *error)
+static bool replay(MovePlan *plan, const State *origin, fp_error *error)
 {
     state_free(plan->end);
     plan->end = state_copy(origin, NULL);
@@ -185,7 +185,7 @@ static bool replay(Plan *plan, const State *origin, fp_error *error)
 
 /* Waves change the order of moves, and with it the choice of GPUs. If that does harm, each move
  * is a wave. */
-static bool check_in_waves(Plan *plan, const State *origin, fp_error *error)
+static bool check_in_waves(MovePlan *plan, const State *origin, fp_error *error)
 {
     g_autoptr(GArray) one_by_one = g_array_copy(plan->moves);
     plan_waves(origin->fleet, plan->moves);
@@ -198,14 +198,14 @@ static bool check_in_waves(Plan *plan, const State *origin, fp_error *error)
     return replay(plan, origin, error);
 }
 
-Plan *plan_from(const Mover *mover, Ids wanted, fp_error *error)
+MovePlan *plan_from(const Mover *mover, Ids wanted, fp_error *error)
 {
     g_autoptr(State) origin = origin_of(mover);
     g_autoptr(GArray) order = ARRAY_OF(Id);
     g_autofree Id *goal = g_new(Id, mover->fleet->workload_count);
     Destiny destiny = {origin, order, goal};
     read_goals(mover, &destiny);
-    g_autoptr(Plan) plan = travel(mover, &destiny, VIEW(Moves, mover->moves), wanted);
+    g_autoptr(MovePlan) plan = travel(mover, &destiny, VIEW(Moves, mover->moves), wanted);
     if (plan->moves->len) {
         send_home(mover, &destiny);
         trade_goals(mover->fleet, &destiny);
@@ -214,7 +214,7 @@ Plan *plan_from(const Mover *mover, Ids wanted, fp_error *error)
     return check_in_waves(plan, origin, error) ? g_steal_pointer(&plan) : NULL;
 }
 
-Plan *plan_better(Plan *a, Plan *b)
+MovePlan *plan_better(MovePlan *a, MovePlan *b)
 {
     bool keep_a =
         a->stuck->len != b->stuck->len ? a->stuck->len < b->stuck->len : a->cost <= b->cost;
@@ -222,7 +222,7 @@ Plan *plan_better(Plan *a, Plan *b)
     return keep_a ? a : b;
 }
 
-void plan_free(Plan *plan)
+void plan_free(MovePlan *plan)
 {
     if (!plan)
         return;

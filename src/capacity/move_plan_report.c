@@ -1,4 +1,4 @@
-#include "capacity/plan.h"
+#include "capacity/move_plan.h"
 
 #include "base/text.h"
 #include "capacity/ledger.h"
@@ -8,7 +8,7 @@ enum {
 };
 
 /* People get one row for like moves of workloads that have no names. */
-static void show_moves(const Plan *plan, size_t most_shown, Report *report)
+static void show_moves(const MovePlan *plan, size_t most_shown, Report *report)
 {
     static const Column columns[] = {{NULL, "WAVE", COLUMN_FIGURE},
                                      {NULL, "MOVE", COLUMN_NAME},
@@ -37,7 +37,7 @@ static void show_moves(const Plan *plan, size_t most_shown, Report *report)
     }
 }
 
-void plan_report(const Plan *plan, size_t most_shown, bool show_placements, Report *report)
+void plan_report(const MovePlan *plan, size_t most_shown, bool show_placements, Report *report)
 {
     static const Column moves[] = {{"wave"}, {"class"}, {"workload"}, {"from"}, {"to"}, {"cost"}};
     static const Column placements[] = {{"class", "CLASS", COLUMN_NAME},
@@ -66,7 +66,7 @@ void plan_report(const Plan *plan, size_t most_shown, bool show_placements, Repo
     report_field(report, "move_cost", cell_number(plan->cost));
 }
 
-void plan_describe(const Plan *plan, GString *out)
+void plan_describe(const MovePlan *plan, GString *out)
 {
     guint moves = plan->moves->len;
     if (!moves) {
@@ -170,7 +170,7 @@ void describe_refusals(const State *state, Id w, G_GNUC_UNUSED const void *conte
         g_string_append(out, "no node is left");
 }
 
-void plan_say_it_is_advice(const Plan *plan, Report *report)
+void plan_say_it_is_advice(const MovePlan *plan, Report *report)
 {
     if (plan->moves->len)
         report_say(report, BLOCK_NOTE,
