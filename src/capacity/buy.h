@@ -136,6 +136,8 @@ Id buy_first_to_run_out(const fp_buy *buy);
 void join_counted(GString *out, int64_t count, const char *type);
 
 /* Parts of its report. `no_moves` is how its reader would forbid moves. */
+void buy_say_first_order(const fp_buy *buy, int32_t day, Report *report);
+void buy_say_what_catalog_lacks(const fp_buy *buy, Report *report);
 void buy_say_shortfalls(const fp_buy *buy, Report *report);
 void buy_say_what_dates_assume(const fp_buy *buy, const char *no_moves, Report *report);
 void buy_report_unplaced(const fp_buy *buy, Report *report);

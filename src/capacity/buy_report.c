@@ -43,6 +43,24 @@ static void say_answer(const fp_buy *buy, Report *report)
                                   ? ": it all fits, after any one loss too"
                                   : ": it all fits");
     report_say(report, BLOCK_HEADLINE, "%s.", text->str);
+    if (!buy->orders || !buy->orders->len)
+        return;
+    int32_t first = INT32_MAX;
+    FOR_EACH (order, VIEW(Orders, buy->orders))
+        first = MIN(first, buy_order_day(buy, order));
+    buy_say_first_order(buy, first, report);
+}
+
+void buy_say_first_order(const fp_buy *buy, int32_t day, Report *report)
+{
+    if (day < 0)
+        report_say(report, BLOCK_HEADLINE, "Order today: the first order is %d %s late.", -day,
+                   plural(-day, "day", "days"));
+    else if (day)
+        report_say(report, BLOCK_HEADLINE, "The first order is due by %s.",
+                   buy_date(buy, day).text);
+    else
+        report_say(report, BLOCK_HEADLINE, "The first order is due today.");
 }
 
 void buy_say_shortfalls(const fp_buy *buy, Report *report)
@@ -148,6 +166,13 @@ void buy_say_what_dates_assume(const fp_buy *buy, const char *no_moves, Report *
                    "%s. For dates that count on no moves, use %s.",
                    buy->today->fleet->classes[first].name, buy_date(buy, buy->runs_out[first]).text,
                    no_moves);
+    if (buy->survival.key && orders.count)
+        report_say(
+            report, BLOCK_NOTE,
+            "Nodes are needed once the loss of one %s would leave work with no room, which is "
+            "before anything is refused. The dates are for this mix of types: a shorter "
+            "horizon may do with less.",
+            label_in_brief(buy->survival.key));
     bool has_quicker = false;
     FOR_EACH (order, orders)
         has_quicker |= buy_order_day(buy, order) < 0 &&
@@ -199,7 +224,9 @@ static void report_usual_rules(const fp_buy *buy, Report *report)
     if (buy->busiest.counts)
         compare_with(buy, &buy->busiest, busiest, table);
     else if (buy->busiest_type && buy->figures.nodes)
-        report_say(report, BLOCK_NOTE, "The busiest type, %s, is not on offer.", buy->busiest_type);
+        report_say(report, BLOCK_NOTE,
+                   "Buying more of the busiest type, %s, is not compared: it is not on offer.",
+                   buy->busiest_type);
     compare_with(buy, &buy->cheapest, "cheapest type for each refusal", table);
 }
 
@@ -277,6 +304,18 @@ static void report_losses(const fp_buy *buy, Report *report)
                    "Surviving a loss may take moves; with --no-moves it does not.");
 }
 
+void buy_say_what_catalog_lacks(const fp_buy *buy, Report *report)
+{
+    if (buy->market->lacks_pod_limit)
+        report_say(report, BLOCK_NOTE,
+                   "The catalog has no pods column, so new nodes have no limit on pods.");
+    if (buy->market->lent_taint)
+        report_say(report, BLOCK_NOTE,
+                   "The catalog has no taints column, so new GPU nodes are tainted like the "
+                   "fleet's, with %s.",
+                   buy->market->lent_taint);
+}
+
 static void say_assumptions(const fp_buy *buy, Report *report)
 {
     if (buy->market->is_own)
@@ -286,9 +325,7 @@ static void say_assumptions(const fp_buy *buy, Report *report)
                    "%s has no price, so this buys the least in resources. With a price for every "
                    "type, a catalog would give money.",
                    buy->market->unpriced);
-    if (buy->market->lacks_pod_limit)
-        report_say(report, BLOCK_NOTE,
-                   "The catalog has no pods column, so new nodes have no limit on pods.");
+    buy_say_what_catalog_lacks(buy, report);
     int32_t slowest = 0;
     for (Id o = 0; o < market_size(buy->market); o++)
         if (shop_bought(buy->best.shop, o))

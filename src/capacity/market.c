@@ -145,6 +145,23 @@ static Amounts with_gpu_type(Pool *pool, const Fleet *fleet, Amounts amounts)
     return amounts_intern(pool, g_array_append_vals(typed, amounts.items, (guint)amounts.count));
 }
 
+/* Those that every GPU node of a Kubernetes fleet has, to keep other work off. */
+static Taints gpu_taints(Pool *pool, const Fleet *fleet)
+{
+    Taints shared = {0};
+    bool is_first = true;
+    if (!spelled_key(fleet->loaded->spellings, INSTANCE_TYPE_KEY))
+        return shared;
+    for (Id n = 0; n < fleet->node_count; n++) {
+        if (!amounts_find(fleet->nodes[n].allocatable, RESOURCE_GPU))
+            continue;
+        Taints own = fleet->nodes[n].taints;
+        shared = is_first ? lasting_taints(pool, own) : taints_shared(pool, shared, own);
+        is_first = false;
+    }
+    return shared;
+}
+
 /* A row gets Kubernetes' own labels where all the fleet agrees on them, such as its os. */
 static Node complete(Pool *pool, const Fleet *fleet, Labels common, Node node)
 {
@@ -173,10 +190,15 @@ static void offer_catalog(Market *market, const Fleet *fleet)
             APPEND(all_zones, labels_find(fleet->nodes[n].labels, zone_key));
     }
     Texts zones = texts_intern(market->pool, all_zones);
+    Taints on_gpus = gpu_taints(market->pool, fleet);
     FOR_EACH (row, fleet->catalog) {
         if (!row->node.allocatable.count)
             continue;
         Node node = complete(market->pool, fleet, common, row->node);
+        if (on_gpus.count && !row->states_taints && amounts_find(node.allocatable, RESOURCE_GPU)) {
+            node.taints = on_gpus;
+            market->lent_taint = on_gpus.items->key;
+        }
         Id family = market_size(market);
         market->lacks_pod_limit |=
             limits_pods && amounts_find(node.allocatable, RESOURCE_PODS) == MOST_AMOUNT;

@@ -29,7 +29,8 @@ typedef struct {
     bool priced;          /* if not, those are sizes */
     const char *unpriced; /* then, a type with no price */
     bool is_own;
-    bool lacks_pod_limit; /* which the fleet's nodes have */
+    bool lacks_pod_limit;   /* which the fleet's nodes have */
+    const char *lent_taint; /* one that GPU types have from the fleet's GPU nodes, or NULL */
 } Market;
 
 /* Types differ by `label` too, unless it is NULL. */

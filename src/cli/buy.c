@@ -67,6 +67,8 @@ const Command BUY_COMMAND = {
     .summary = "What to purchase, so that running, pending and future work all fit",
     .operands = "[DUMP...]",
     .examples =
+        "A catalog has the columns name,price,cpu,memory_gib, and any of gpu, pods, taints, max,\n"
+        "multiple_of and lead_time. Others are labels. Here --lose is the same as --survive.\n"
         "Exits 1 if no purchase helps some of the work.\n\n"
         "Examples:\n"
         "  fleetplan buy cluster.json --growth 30% --survive zone\n"

@@ -175,21 +175,21 @@ const Command CXL_COMMANDS[] = {
                        "  fleetplan cxl design --servers 64 --write-nodes nodes.csv",
                        FLAGS(POD_FLAGS, RACK_FLAGS, NODES_FLAGS, SHAPE_FLAGS), run},
     [FP_CXL_CHECK] =
-        {"cxl check", "A pod's islands, hops and expansion; cabling against its design", "WIRING",
+        {"cxl check", "A pod's islands, hops and expansion; cabling against its design", "[WIRING]",
          "A WIRING is CSV with the columns server and mpd. Exits 1 if the cabling differs.\n\n"
          "Examples:\n"
          "  fleetplan cxl check pod.csv\n"
          "  fleetplan cxl check as-built.csv --against pod.csv",
          FLAGS(CHECK_FLAGS, POD_FLAGS), run},
     [FP_CXL_LAYOUT] = {"cxl layout", "Place a pod in racks: a wiring sheet and a bill of materials",
-                       "WIRING",
+                       "[WIRING]",
                        "Exits 1 if a cable is over the limit.\n\n"
                        "Example:\n"
                        "  fleetplan cxl layout pod.csv --max-cable 1m -o csv > sheet.csv",
                        FLAGS(RACK_FLAGS, MATERIAL_FLAGS, POD_FLAGS), run},
     [FP_CXL_POOL] =
         {"cxl pool", "Replay a VM trace on a pod: the memory saved, and what failures do",
-         "WIRING...",
+         "[WIRING...]",
          "Exits 1 if a drain or an emptying cannot be done.\n\n"
          "Examples:\n"
          "  fleetplan cxl pool pod.csv --trace vms.csv --policy rebalance --balanced\n"
@@ -197,7 +197,8 @@ const Command CXL_COMMANDS[] = {
          "  fleetplan cxl pool pod.csv --trace vms.csv --failed-links 0,2%,5% --reserve",
          FLAGS(TRACE_FLAGS, POOL_FLAGS, POD_FLAGS), run},
     [FP_CXL_TRAFFIC] = {"cxl traffic",
-                        "Latency, all-gather time and throughput between a pod's servers", "WIRING",
+                        "Latency, all-gather time and throughput between a pod's servers",
+                        "[WIRING]",
                         "Example:\n"
                         "  fleetplan cxl traffic pod.csv --one-hop 1.5us",
                         FLAGS(LATENCY_FLAGS, TRAFFIC_FLAGS, POD_FLAGS), run},

@@ -114,5 +114,6 @@ void put_accounts(Cxl *cxl, const Scenario *scenario, const Accounts *accounts,
     if (accounts->wanted[BALANCED])
         report_say(cxl->report, BLOCK_NOTE,
                    "Balanced placement puts each VM on the emptiest host, with CXL and without. It "
-                   "looks at memory alone, so a real scheduler may do less well.");
+                   "looks at memory alone, so a real scheduler may do less well. A rebalanced row "
+                   "moves pooled memory between MPDs as VMs run.");
 }

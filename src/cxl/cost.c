@@ -124,14 +124,13 @@ void say_cost_sources(Cxl *cxl)
     if (!is_given(request->cxl_cost))
         text_join(text, "; ",
                   has_pods(cxl)
-                      ? "the CXL cost is the layout's, at assumed prices unless you gave them "
-                        "(--mpd-price)"
+                      ? "the CXL cost is the layout's (--mpd-price, --cable-price, --metre-price)"
                       : "the CXL cost is the Octopus paper's, for 96 servers (--cxl-cost)");
     if (!is_given(request->server_price))
         text_join(text, "; ",
                   "the server price is calibrated to the paper's results (--server-price)");
     if (!is_given(request->dram_share))
-        text_join(text, "; ", "DRAM's share is calibrated to them (--dram-share)");
+        text_join(text, "; ", "DRAM's share is calibrated to the paper's results (--dram-share)");
     if (text->len)
         report_say(cxl->report, BLOCK_NOTE, "Sources: %s.", text->str);
 }
@@ -175,6 +174,10 @@ bool run_cost(Cxl *cxl, fp_error *error)
     Costs costs = costs_of(request, demand.trace ? saving_of(savings.sizes) : NAN,
                            layout.cost_per_server, switch_saving);
     say_net_saving(cxl, costs);
+    if (demand.trace && net_saving(costs) > 0)
+        report_say(
+            cxl->report, BLOCK_HEADLINE,
+            "That is as the VMs are placed. Balancing them may save much of it with no CXL.");
     if (layout.longest > 0)
         say_longest_cable(cxl, &layout);
     put_costs(cxl, costs, scenario.splits_vms ? NAN : scenario.pooled.share);
@@ -182,6 +185,6 @@ bool run_cost(Cxl *cxl, fp_error *error)
     if (demand.trace)
         say_demand(cxl, &demand, &scenario);
     report_say(cxl->report, BLOCK_NEXT,
-               "this way of counting can flatter; for the others, fleetplan cxl study");
+               "for a verdict that allows for balanced placement, fleetplan cxl study");
     return true;
 }

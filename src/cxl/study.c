@@ -4,6 +4,10 @@
 #include "cxl/layout.h"
 #include "cxl/traffic.h"
 
+enum {
+    SEATINGS = 6 /* of the hosts on the pod's servers, to show how much is luck */
+};
+
 static const char *verdict_of(const double *net)
 {
     return net[BALANCED] > 0 ? "pays" : net[AS_ASKED] > 0 ? "does_not_hold" : "does_not_pay";
@@ -13,7 +17,7 @@ static void say_verdict(Cxl *cxl, const double *net)
 {
     const char *opening = net[BALANCED] > 0 ? "Pooling pays, and that holds"
                           : net[AS_ASKED] > 0
-                              ? "Pooling seems to pay, but that does not hold"
+                              ? "Pooling does not pay"
                               : "Pooling does not pay, neither as the VMs are placed nor";
     report_say(cxl->report, BLOCK_HEADLINE,
                "%s against balanced placement with no CXL. Its net saving is %s of a "
@@ -41,6 +45,35 @@ static void say_sign_changes(Cxl *cxl, const Scenario *scenario, const Accounts 
                    pays ? "pays" : "does not pay");
 }
 
+/* Widens a range of net savings by those of other seatings. */
+static bool try_seatings(Scenario scenario, Costs costs, Range *net, fp_error *error)
+{
+    for (scenario.draw.shuffle = 1; scenario.draw.shuffle < SEATINGS; scenario.draw.shuffle++) {
+        g_auto(Savings) savings = {0};
+        if (!find_savings(&scenario, &savings, error))
+            return false;
+        costs.saving = saving_of(savings.sizes);
+        *net = (Range){fmin(net->low, net_saving(costs)), fmax(net->high, net_saving(costs))};
+    }
+    return true;
+}
+
+/* So few seatings understate the spread, so zero counts as near within as much again. */
+static void say_luck(Cxl *cxl, Range net)
+{
+    double spread = net.high - net.low;
+    bool is_close = net.low - spread <= 0 && net.high + spread >= 0;
+    report_field(cxl->report, "net_saving_lowest", cell_number(net.low));
+    report_field(cxl->report, "net_saving_highest", cell_number(net.high));
+    report_field(cxl->report, "too_close_to_call", cell_flag(is_close));
+    if (spread > 0)
+        report_say(cxl->report, is_close ? BLOCK_HEADLINE : BLOCK_NOTE,
+                   "%sOver %d ways to match hosts to servers, it is from %s to %s against balanced "
+                   "placement.",
+                   is_close ? "That is too close to call. " : "", SEATINGS,
+                   format_percent(net.low).text, format_percent(net.high).text);
+}
+
 bool run_study(Cxl *cxl, fp_error *error)
 {
     g_auto(Demand) demand = {0};
@@ -64,6 +97,10 @@ bool run_study(Cxl *cxl, fp_error *error)
         costs.saving = saving_of(accounts.sizes[a]);
         net[a] = net_saving(costs);
     }
+    Range by_luck = {net[BALANCED], net[BALANCED]};
+    balanced.mpd_size = NAN;
+    if (!try_seatings(balanced, costs, &by_luck, error))
+        return false;
     cxl->figures.peak_mpd_bytes = (double)savings.outcome.peak;
     cxl->figures.best_peak_mpd_bytes = (double)savings.limit.bytes;
     Sizes assured = accounts.sizes[BALANCED_WITH_RESERVE];
@@ -71,6 +108,7 @@ bool run_study(Cxl *cxl, fp_error *error)
     cxl->assured.local_share = assured.local / assured.baseline;
 
     say_verdict(cxl, net);
+    say_luck(cxl, by_luck);
     say_pod(cxl, pod->wiring);
     say_longest_cable(cxl, &layout);
     chart_accounts(&scenario, &accounts, net, cxl->report);
@@ -89,6 +127,8 @@ bool run_study(Cxl *cxl, fp_error *error)
     say_sign_changes(cxl, &scenario, &accounts, net);
     if (cxl->figures.misses_goal)
         report_say(cxl->report, BLOCK_HEADLINE, "But this pod cannot be cabled in these racks.");
+    report_say(cxl->report, BLOCK_NEXT,
+               "for the wiring sheet, fleetplan cxl layout with the same pod and -o csv");
     return true;
 }
 

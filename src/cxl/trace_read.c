@@ -18,17 +18,20 @@ enum {
 };
 
 static const FieldKind KINDS[FIELDS] = {
-    [HOST] = {"host hostname hostid server serverid node nodename nodeid machine machineid"},
+    [HOST] = {"host hostname hostid server serverid node nodename nodeid machine machineid",
+              HOLDS_TEXT,
+              "hypervisor hypervisorhostname esxhost esxihost computehost physicalhost servername"},
     [START] = {"start starttime started begin arrival arrivaltime created createdat vmcreated "
                "timestampvmcreated",
-               HOLDS_TIME},
+               HOLDS_TIME, "startedat launched launchedat launchtime creationtime"},
     [END] = {"end endtime ended stop departure deleted deletedat vmdeleted timestampvmdeleted",
-             HOLDS_TIME},
+             HOLDS_TIME, "endedat stopped terminated terminatedat deletiontime"},
     [LENGTH] = {"duration lifetime", HOLDS_TIME},
     [MEMORY] = {"memory mem ram vmmemory vmmemorybucket", HOLDS_BYTES},
     [WORKLOAD] = {"workload category vmcategory class", HOLDS_HINT},
     [AZURE_ONLY] = {"p95maxcpu"},
-    [UNUSED] = {"vm id vmid name cpu cpus cores vcpus subscriptionid deploymentid maxcpu avgcpu "
+    [UNUSED] = {"vm id vmid name vmname cpu cpus cores vcpu vcpus subscriptionid deploymentid "
+                "maxcpu avgcpu "
                 "vmcorecount vmcorecountbucket",
                 HOLDS_HINT},
 };
@@ -59,8 +62,16 @@ static bool on_header(void *context, const Row *header, fp_error *error)
 {
     Reader *reader = context;
     Field *fields = reader->fields;
-    if (!fields_read_header(FIELD_KINDS(KINDS), header, fields, reader->warnings, error))
+    if (!fields_find(FIELD_KINDS(KINDS), header, fields, error))
         return false;
+    if (fields_warn_of_unknown(FIELD_KINDS(KINDS), header, fields, reader->warnings) &&
+        !field_exists(fields[HOST]))
+        warn(reader->warnings, NULL,
+             "no hosts are read, so the VMs are placed anew; if a column has them, name it host");
+    if (fields[MEMORY].bytes == unit_named("GB", DIMENSION_BYTES))
+        warn(reader->warnings, NULL,
+             "GB is read as 10^9 bytes; if the memory is in GiB, as VMs' usually is, say so in its "
+             "title");
     reader->is_azure = field_exists(fields[AZURE_ONLY]) && !fields[MEMORY].bytes;
     if (reader->is_azure) {
         fields[START].seconds = fields[END].seconds = 1;

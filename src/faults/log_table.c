@@ -6,15 +6,19 @@
 #include <string.h>
 
 static const FieldKind KINDS[FIELDS] = {
-    [FIELD_NODE] = {"node nodename nodeid host hostname hostid server machine"},
+    [FIELD_NODE] = {"node nodename nodeid host hostname hostid server machine", HOLDS_TEXT,
+                    "configurationitem cmdbci servername machinename asset instanceid"},
     [FIELD_START] = {"start starttime timestart startdate started startedat begin from since down "
                      "downat failed failedat faultstart failuretime opened openedat",
-                     HOLDS_TIME},
-    [FIELD_DATE] = {"date day", HOLDS_TIME},
+                     HOLDS_TIME, "downsince outagestart incidentstart dateopened"},
+    [FIELD_DATE] = {"date day", HOLDS_TIME,
+                    "created createdat createdon detected detectedat reported reportedat"},
     [FIELD_TIME] = {"time timestamp datetime eventtime when", HOLDS_TIME},
     [FIELD_END] = {"end endtime timeend enddate ended endedat until to up upat repaired repairedat "
                    "resolved resolvedat fixed fixedat faultend closed closedat",
-                   HOLDS_TIME},
+                   HOLDS_TIME,
+                   "backinservice returnedtoservice restored restoredat recovered recoveredat "
+                   "outageend incidentend dateclosed resolutiondate"},
     [FIELD_LENGTH] = {"duration downtime repair repairtime", HOLDS_TIME},
     [FIELD_CAUSE] = {"cause rootcause reason faulttype failuretype type category", HOLDS_HINT},
     [FIELD_DOMAIN] = {"domain failuredomain rack", HOLDS_HINT},
@@ -66,6 +70,19 @@ static bool find_start(LogTable *table, fp_error *error)
            fail(error, "no column says when a fault began; name it start");
 }
 
+static void warn_of_unread(const LogTable *table, const Row *header, LogFormat format)
+{
+    Warnings *warnings = table->log->warnings;
+    if (!fields_warn_of_unknown((FieldKinds){KINDS, FIELD_EVENT + 1}, header, table->fields,
+                                warnings))
+        return;
+    if (format == LOG_INTERRUPTIONS)
+        warn(warnings, NULL,
+             "no repairs are read; if a column says when a fault ended, name it end");
+    if (!has(table, FIELD_NODE))
+        warn(warnings, NULL, "no nodes are read; if a column says which failed, name it node");
+}
+
 static bool on_header(void *context, const Row *header, fp_error *error)
 {
     LogTable *table = context;
@@ -79,7 +96,7 @@ static bool on_header(void *context, const Row *header, fp_error *error)
     if (!find_start(table, error))
         return false;
     if (format != LOG_SACCT && format != LOG_SACCTMGR)
-        fields_warn_of_unknown((FieldKinds){KINDS, FIELD_EVENT + 1}, header, table->log->warnings);
+        warn_of_unread(table, header, format);
     return log_set_format(table->log, format, error);
 }
 

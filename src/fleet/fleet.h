@@ -59,8 +59,9 @@ const char *node_instance_type(const Node *node);
 typedef struct {
     Node node;
     int64_t most;
-    int64_t multiple; /* it is sold only so many at a time */
-    double lead_time; /* or NAN */
+    int64_t multiple;   /* it is sold only so many at a time */
+    double lead_time;   /* or NAN */
+    bool states_taints; /* be it none */
 } CatalogRow;
 typedef LIST_OF(CatalogRow) Catalog;
 

@@ -40,6 +40,15 @@ Taints taints_intern(Pool *pool, GArray *taints)
     return POOL_LIST(Taints, pool, taints);
 }
 
+Taints taints_shared(Pool *pool, Taints a, Taints b)
+{
+    g_autoptr(GArray) shared = ARRAY_OF(Taint);
+    FOR_EACH (taint, a)
+        if (b.count && bsearch(taint, b.items, b.count, sizeof *taint, compare_taints))
+            APPEND(shared, *taint);
+    return taints_intern(pool, shared);
+}
+
 NodeAffinity affinity_of(Pool *pool, Selector selector)
 {
     return (NodeAffinity){POOL_VALUE(pool, selector), 1};

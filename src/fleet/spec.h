@@ -105,6 +105,7 @@ Amounts amounts_intern(Pool *pool, GArray *amounts);
 
 /* Sorts the array too, and drops repeats. */
 Taints taints_intern(Pool *pool, GArray *taints);
+Taints taints_shared(Pool *pool, Taints a, Taints b);
 
 /* The affinity of one selector. */
 NodeAffinity affinity_of(Pool *pool, Selector selector);

@@ -90,6 +90,10 @@ static void say_twin(const Case *one, Report *report)
     if (twin->spares == one->design.spares)
         report_say(report, BLOCK_HEADLINE, "The same faults at independent times would give %s.",
                    format_percent(twin->goodput).text);
+    else if (text_equal(format_percent(twin->goodput).text,
+                        format_percent(twin->real_goodput).text))
+        report_say(report, BLOCK_NOTE, "With %s, it is %s, and the same at independent times.",
+                   spares, format_percent(twin->goodput).text);
     else
         report_say(report, BLOCK_HEADLINE,
                    "Taking the faults as independent would call for %s and promise %s. As the "

@@ -1,5 +1,26 @@
 #include "goodput/history.h"
 
+static const double MOST_LAP_STRETCH = 0.3;
+
+/* A long log has gaps enough to need little, and more would only add noise. */
+static double draw_stretch(HistoryStream *stream)
+{
+    double most = fmin(4 / sqrt((double)(stream->end - stream->first)), MOST_LAP_STRETCH);
+    return stream->design->times == TIMES_REPLAYED
+               ? 1
+               : 1 + most * (2 * random_share(&stream->random) - 1);
+}
+
+/* A stream is more likely to open in a long lap than in a short one. */
+static double draw_first_stretch(HistoryStream *stream)
+{
+    for (;;) {
+        double stretch = draw_stretch(stream);
+        if ((1 + MOST_LAP_STRETCH) * random_share(&stream->random) < stretch)
+            return stretch;
+    }
+}
+
 static const Incident *first_from(const HistoryStream *stream, double time)
 {
     const Incident *low = stream->first, *high = stream->end;
@@ -19,12 +40,13 @@ static double lane_settle(HistoryStream *stream, Lane *lane)
     for (;; lane->next++) {
         if (lane->next == stream->end) {
             lane->next = stream->first;
-            lane->lap_start += window_length(stream->design->history);
+            lane->lap_start += lane->lap_stretch * window_length(stream->design->history);
+            lane->lap_stretch = draw_stretch(stream);
             lane->salt = random_next(&stream->random);
         }
         if (lane->share >= 1 ||
             random_share(&(Random){lane->salt + (uint64_t)lane->next->node}) < lane->share)
-            return lane->lap_start + lane->next->time;
+            return lane->lap_start + lane->lap_stretch * lane->next->time;
     }
 }
 
@@ -48,8 +70,9 @@ HistoryStream history_open(const Design *design, const Ziggurat *ziggurat, Rando
     stream.lanes = g_new0(Lane, (size_t)lanes);
     for (int64_t i = 0; i < lanes; i++) {
         double turn = design->times == TIMES_REPLAYED ? 0 : span * random_share(&stream.random);
-        stream.lanes[i] = (Lane){first_from(&stream, turn), -turn, random_next(&stream.random),
-                                 copies - (double)i};
+        double stretch = draw_first_stretch(&stream);
+        stream.lanes[i] = (Lane){first_from(&stream, turn), -turn * stretch, stretch,
+                                 random_next(&stream.random), copies - (double)i};
         heap_push(&stream.due, lane_settle(&stream, &stream.lanes[i]), i);
     }
     history_next(&stream);
@@ -76,6 +99,7 @@ Incident history_next(HistoryStream *stream)
         Lane *lane = &stream->lanes[due.value];
         *ahead = *lane->next++;
         ahead->time = stream->start + due.key * stream->stretch;
+        ahead->repair *= lane->lap_stretch;
         heap_raise(&stream->due, 0, (HeapItem){lane_settle(stream, lane), due.value});
     }
     ahead->repair *= stream->repair_scale;

@@ -1,6 +1,7 @@
 /* A history's faults as an endless stream for a fleet of any size. A larger fleet lays several
  * copies of the history over one another, each bent into a circle and turned by a random angle, so
- * that bursts and slow swings stay whole. The last copy keeps a share of the nodes. */
+ * that bursts and slow swings stay whole. The last copy keeps a share of the nodes. Each lap is
+ * stretched a little, or an interval that happened to suit the log's very gaps would look best. */
 #pragma once
 
 #include "base/exponential.h"
@@ -9,7 +10,7 @@
 
 typedef struct {
     const Incident *next;
-    double lap_start;
+    double lap_start, lap_stretch;
     uint64_t salt; /* picks the nodes that a partial copy keeps in this lap */
     double share;
 } Lane;

@@ -105,10 +105,24 @@ static bool read_lead_time(const Sheet *sheet, const Row *row, double *seconds, 
     return parse_duration(text, seconds, error) || sheet_fail_in(sheet, FIELD_LEAD_TIME, error);
 }
 
+static void warn_of_unread_price(const Sheet *sheet, const Row *row)
+{
+    for (size_t i = 0; i < sheet->column_count; i++)
+        if (sheet->columns[i].field == FIELD_OTHER &&
+            (g_regex_match_simple("price|cost", sheet->columns[i].title, G_REGEX_CASELESS, 0) ||
+             g_regex_match_simple("\\p{Sc}", row->cells[i], 0, 0)))
+            warn(sheet->draft->fleet->warnings, NULL,
+                 "%s: \"%s\" is only a label; name it price if it is one", row->file,
+                 sheet->columns[i].title);
+}
+
 static bool read_offer(const Reader *reader, const Row *row, const char *name, fp_error *error)
 {
     const Sheet *sheet = &reader->sheet;
-    CatalogRow offer = {.most = MOST_NODES, .multiple = 1, .lead_time = NAN};
+    CatalogRow offer = {.most = MOST_NODES,
+                        .multiple = 1,
+                        .lead_time = NAN,
+                        .states_taints = sheet->column_of[FIELD_TAINTS] >= 0};
     const char *most = sheet_cell(sheet, row, FIELD_MAX),
                *multiple = sheet_cell(sheet, row, FIELD_MULTIPLE);
     if (reader->catalog->len == MOST_OFFERS)
@@ -121,7 +135,9 @@ static bool read_offer(const Reader *reader, const Row *row, const char *name, f
     if (!read_lead_time(sheet, row, &offer.lead_time, error) ||
         !read_node(reader, row, &offer.node, error))
         return false;
-    if (sheet->column_of[FIELD_PRICE] >= 0 && isnan(offer.node.price))
+    if (sheet->column_of[FIELD_PRICE] < 0)
+        warn_of_unread_price(sheet, row);
+    else if (isnan(offer.node.price))
         return fail(error, "%s has no price; give it one, or remove the row", name);
     if (amounts_find(offer.node.allocatable, RESOURCE_GPU) % MILLI)
         return fail(error, "a node has a whole number of GPUs");

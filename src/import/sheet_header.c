@@ -20,6 +20,7 @@ static const struct {
     {FIELD_NAME, SHEET_NODES, "sn hostname nodename servername machinename"},
     {FIELD_NAME, SHEET_NODES, "node host server machine"},
     {FIELD_NAME, ONLY_CATALOG, "type instancetype machinetype nodetype servertype sku"},
+    {FIELD_NAME, ONLY_CATALOG, "apiname"},
     {FIELD_MAX, ONLY_CATALOG, "max maximum maxcount limit"},
     {FIELD_MULTIPLE, ONLY_CATALOG, "multipleof"},
     {FIELD_LEAD_TIME, ONLY_CATALOG, "leadtime leadtimedays leadtimeweeks leadtimemonths"},
@@ -59,7 +60,7 @@ static const Dimension DIMENSIONS[] = {DIMENSION_CORES, DIMENSION_BYTES, DIMENSI
 /* Words that may stand before or behind a resource's. Longer ones come first. */
 static const char *const FILLERS[] = {"numberof", "num",       "total",    "allocatable",
                                       "capacity", "requested", "requests", "request",
-                                      "count",    "size",      "in"};
+                                      "count",    "size",      "instance", "in"};
 
 static const char *skip_fillers(const char *text)
 {

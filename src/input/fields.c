@@ -16,16 +16,22 @@ static bool takes_suffix(FieldContent content, const char *suffix, Field *field)
            (content == HOLDS_TIME && text_equal(suffix, "utc"));
 }
 
-static const FieldKind *kind_named(FieldKinds kinds, const char *title, Field *field)
+static bool goes_by(const FieldKind *kind, const char *name, bool lesser)
+{
+    return lesser ? kind->lesser_names && text_in(name, kind->lesser_names)
+                  : text_in(name, kind->names);
+}
+
+static const FieldKind *kind_named(FieldKinds kinds, const char *title, bool lesser, Field *field)
 {
     g_autofree char *name = text_squash(title);
     FOR_EACH (kind, kinds)
-        if (text_in(name, kind->names))
+        if (goes_by(kind, name, lesser))
             return kind;
     for (size_t cut = 1; cut < MIN(strlen(name), LONGEST_STEM); cut++) {
         g_autofree char *stem = g_strndup(name, cut);
         FOR_EACH (kind, kinds)
-            if (text_in(stem, kind->names) && takes_suffix(kind->content, name + cut, field))
+            if (goes_by(kind, stem, lesser) && takes_suffix(kind->content, name + cut, field))
                 return kind;
     }
     return NULL;
@@ -33,20 +39,20 @@ static const FieldKind *kind_named(FieldKinds kinds, const char *title, Field *f
 
 bool fields_know(FieldKinds kinds, const char *title)
 {
-    return kind_named(kinds, title, &(Field){0});
+    return kind_named(kinds, title, false, &(Field){0}) ||
+           kind_named(kinds, title, true, &(Field){0});
 }
 
-bool fields_find(FieldKinds kinds, const Row *header, Field *fields, fp_error *error)
+static bool find_named(FieldKinds kinds, const Row *header, bool lesser, Field *fields,
+                       fp_error *error)
 {
-    for (size_t i = 0; i < kinds.count; i++)
-        fields[i] = (Field){NO_ID};
     for (size_t c = 0; c < header->count; c++) {
         Field found = {(Id)c};
-        const FieldKind *kind = kind_named(kinds, header->cells[c], &found);
+        const FieldKind *kind = kind_named(kinds, header->cells[c], lesser, &found);
         Field *field = kind ? &fields[kind - kinds.items] : NULL;
         if (field && !field_exists(*field))
             *field = found;
-        else if (field && kind->content != HOLDS_HINT)
+        else if (field && !lesser && kind->content != HOLDS_HINT)
             return text_equal(field_in(*field, header), header->cells[c])
                        ? fail(error, "two columns are named \"%s\"; keep one", header->cells[c])
                        : fail(error, "the columns \"%s\" and \"%s\" mean the same; keep one",
@@ -55,11 +61,32 @@ bool fields_find(FieldKinds kinds, const Row *header, Field *fields, fp_error *e
     return true;
 }
 
-void fields_warn_of_unknown(FieldKinds kinds, const Row *header, Warnings *warnings)
+bool fields_find(FieldKinds kinds, const Row *header, Field *fields, fp_error *error)
 {
-    for (size_t c = 0; c < header->count; c++)
-        if (*header->cells[c] && !fields_know(kinds, header->cells[c]))
-            warn(warnings, NULL, "the column \"%s\" is ignored", header->cells[c]);
+    for (size_t i = 0; i < kinds.count; i++)
+        fields[i] = (Field){NO_ID};
+    return find_named(kinds, header, false, fields, error) &&
+           find_named(kinds, header, true, fields, error);
+}
+
+bool fields_warn_of_unknown(FieldKinds kinds, const Row *header, const Field *fields,
+                            Warnings *warnings)
+{
+    g_autoptr(GString) titles = g_string_new(NULL);
+    int64_t count = 0;
+    for (size_t c = 0; c < header->count; c++) {
+        bool is_known =
+            !*header->cells[c] || kind_named(kinds, header->cells[c], false, &(Field){0});
+        for (size_t i = 0; i < kinds.count; i++)
+            is_known |= fields[i].column == (Id)c;
+        if (!is_known)
+            text_join(titles, ", ", "\"%s\"", header->cells[c]);
+        count += !is_known;
+    }
+    if (count)
+        warn(warnings, NULL, "the %s %s %s ignored", plural(count, "column", "columns"),
+             titles->str, plural(count, "is", "are"));
+    return count;
 }
 
 bool fields_read_header(FieldKinds kinds, const Row *header, Field *fields, Warnings *warnings,
@@ -67,7 +94,7 @@ bool fields_read_header(FieldKinds kinds, const Row *header, Field *fields, Warn
 {
     if (!fields_find(kinds, header, fields, error))
         return false;
-    fields_warn_of_unknown(kinds, header, warnings);
+    fields_warn_of_unknown(kinds, header, fields, warnings);
     return true;
 }
 

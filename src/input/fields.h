@@ -15,6 +15,7 @@ typedef enum {
 typedef struct {
     const char *names; /* squashed, and separated by spaces */
     FieldContent content;
+    const char *lesser_names; /* or NULL; they count only where no column has one of the others */
 } FieldKind;
 
 typedef LIST_OF(FieldKind) FieldKinds;
@@ -31,7 +32,9 @@ bool fields_know(FieldKinds kinds, const char *title);
 /* Fills one field for each kind. */
 bool fields_find(FieldKinds kinds, const Row *header, Field *fields, fp_error *error);
 
-void fields_warn_of_unknown(FieldKinds kinds, const Row *header, Warnings *warnings);
+/* Returns whether any column goes unread. */
+bool fields_warn_of_unknown(FieldKinds kinds, const Row *header, const Field *fields,
+                            Warnings *warnings);
 
 /* Both of those. */
 bool fields_read_header(FieldKinds kinds, const Row *header, Field *fields, Warnings *warnings,

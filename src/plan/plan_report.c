@@ -17,15 +17,8 @@ static void say_purchase(const fp_plan *plan, Report *report)
                    format_count(figures->nodes).text, plural(figures->nodes, "node", "nodes"),
                    format_number(figures->cost).text,
                    buy->market->priced ? "" : " average nodes' worth of resources", own->order);
-        double late = (buy->midnight - own->first_order) / DAY_SECONDS;
-        if (late > 0)
-            report_say(report, BLOCK_HEADLINE, "Order today: the first order is %.0f %s late.",
-                       late, plural((int64_t)late, "day", "days"));
-        else
-            report_say(report, BLOCK_HEADLINE, "The first order is due %s.",
-                       late == 0
-                           ? "today"
-                           : pool_printf(report->pool, "by %s", format_day(own->first_order).text));
+        buy_say_first_order(buy, (int32_t)lround((own->first_order - buy->midnight) / DAY_SECONDS),
+                            report);
     }
     if (buy->figures.moves)
         report_say(report, BLOCK_HEADLINE, "It counts on %s %s of running work.",

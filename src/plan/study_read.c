@@ -203,8 +203,8 @@ static bool read_section(const Reader *reader, KeySet set, Yaml *mapping, const 
             return fail_on(reader, value);
         if (!g_hash_table_add(seen, (gpointer)key.setting.name))
             return REFUSE(reader, value, "the key \"%s\" is there twice", name);
-        if (!(key.form == FORM_SECTION ? inner(reader, key.setting.name, value, study)
-                                       : read_statement(reader, &key, value, section)))
+        if (!(inner && key.form == FORM_SECTION ? inner(reader, key.setting.name, value, study)
+                                                : read_statement(reader, &key, value, section)))
             return false;
     }
     return true;

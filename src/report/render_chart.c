@@ -19,7 +19,7 @@ typedef struct {
     const Chart *chart;
     ChartPoints points;
     Scale x;
-    double top;
+    double bottom, top;
     char canvas[HEIGHT][WIDTH + 1];
 } Plot;
 
@@ -30,7 +30,8 @@ static int place_of(const Plot *plot, const ChartPoint *point)
 
 static void put(Plot *plot, int place, double y, char mark)
 {
-    char *spot = &plot->canvas[lround((1 - fmax(y, 0) / plot->top) * (HEIGHT - 1))][place];
+    double depth = (plot->top - fmax(y, plot->bottom)) / (plot->top - plot->bottom);
+    char *spot = &plot->canvas[lround(depth * (HEIGHT - 1))][place];
     if (*spot == ' ' || mark != '.')
         *spot = mark;
 }
@@ -50,7 +51,7 @@ static void draw_series(Plot *plot, size_t series)
 static void append_canvas(Plot *plot, GString *out)
 {
     for (int line = 0; line < HEIGHT; line++) {
-        double y = plot->top * (HEIGHT - 1 - line) / (HEIGHT - 1);
+        double y = plot->top - (plot->top - plot->bottom) * line / (HEIGHT - 1);
         g_string_append_printf(out, "%*s |%s\n", LABEL_WIDTH,
                                line % 6 ? "" : number_as_text(y, plot->chart->y_type).text,
                                g_strchomp(plot->canvas[line]));
@@ -79,11 +80,16 @@ void render_chart_as_text(const Chart *chart, GString *out)
     Plot plot = {chart,
                  VIEW(ChartPoints, chart->points),
                  {chart_x_range(chart), chart->x_type, chart_is_logarithmic(chart)}};
+    double least = INFINITY;
     FOR_EACH (point, plot.points)
-        for (size_t s = 0; s < chart->series_count; s++)
+        for (size_t s = 0; s < chart->series_count; s++) {
             plot.top = fmax(plot.top, point->y[s]);
+            least = fmin(least, point->y[s]);
+        }
     if (plot.top <= 0)
         plot.top = 1;
+    if (chart->zooms)
+        plot.bottom = fmax(0, fmin(least, 0.99 * plot.top));
     for (int line = 0; line < HEIGHT; line++)
         memset(plot.canvas[line], ' ', WIDTH);
     for (size_t s = chart->series_count; s--;) /* the first on top */

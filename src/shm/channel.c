@@ -139,10 +139,10 @@ void channel_listen(Channel *channel)
 /* Or NO_BUFFER. */
 static uint8_t free_buffer(const Channel *channel)
 {
-    for (uint8_t buffer = 0; buffer < BUFFERS; buffer++)
+    for (unsigned buffer = 0; buffer < BUFFERS; buffer++)
         if (!((channel->lent ^ channel->returned) >> buffer & 1) &&
             buffer_at(channel, channel->out, buffer) != channel->being_filled)
-            return buffer;
+            return (uint8_t)buffer;
     return NO_BUFFER;
 }
 
@@ -241,7 +241,8 @@ G_GNUC_NO_INLINE static bool write_in_slots(Channel *channel, const FrameHead *h
 
 bool channel_write(Channel *channel, const FrameHead *head, const void *data)
 {
-    if (head->bytes > FP_SMALL_MESSAGE_BYTES || (data && data == channel->being_filled))
+    if (head->bytes > FP_SMALL_MESSAGE_BYTES ||
+        (channel->being_filled && data == channel->being_filled))
         return write_by_buffer(channel, head, data);
     if (!channel->is_coherent || !head->bytes || slots_for(head->bytes) > 1 ||
         !has_room(channel, 1))

@@ -43,7 +43,7 @@ static bool join_ring(Gather *gather, fp_error *error)
         gather->place = ring[i] == endpoint->self ? i : gather->place;
         hash = random_mix(hash + (uint64_t)ring[i]);
     }
-    if (!is_in[endpoint->self])
+    if (!gather->servers || !is_in[endpoint->self])
         return fail(error, "this server is not in the ring");
     gather->before = ring[(gather->place + gather->servers - 1) % gather->servers];
     gather->after = ring[(gather->place + 1) % gather->servers];

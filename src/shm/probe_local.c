@@ -32,7 +32,8 @@ static Wiring *ring_and_line(Id ring)
         if (ring == 2 && s == 1)
             continue;
         APPEND(cables, (Link){s, mpds});
-        APPEND(cables, (Link){s == ring - 1 ? 0 : s + 1, mpds++});
+        APPEND(cables, (Link){s == ring - 1 ? 0 : s + 1, mpds});
+        mpds++;
     }
     Names *servers = names_new(), *devices = names_new();
     names_add_numbers(servers, ring + LINE_SERVERS);
@@ -78,7 +79,7 @@ static pid_t start_follower(const Bench *bench, Ids team, size_t number)
 static bool lead(const Bench *bench, fp_endpoint *endpoint, Ids team, fp_error *error)
 {
     Exchanges *found = &bench->probe->exchanges;
-    if (endpoint->self)
+    if (team.items[0])
         return probe_trips(endpoint, team.items[2], &bench->options, &found->rpc[1], error);
     return probe_trips(endpoint, 1, &bench->options, &found->rpc[0], error) &&
            probe_gathers(endpoint, team, &bench->options, found, error);

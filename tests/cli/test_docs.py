@@ -17,4 +17,5 @@ class Docs(ProgramTest):
         for command, shown in sessions:
             _, printed, errors = self.call(*shlex.split(command.replace("\\\n", " ")))
             pattern = "(?s:.*)".join(map(re.escape, shown.split("...\n")))
-            self.assertTrue(re.fullmatch(pattern, printed), f"{command}\n{printed}{errors}")
+            with self.subTest(command):
+                self.assertTrue(re.fullmatch(pattern, printed), f"{command}\n{printed}{errors}")

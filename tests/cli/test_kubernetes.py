@@ -294,3 +294,24 @@ class Classes(ProgramTest):
                             (thing("Widget", "w"), "kind Widget")):
             self.assert_warned(["fit", self.dump(node("n"), pod("web-1", "n"), item)], cause)
         self.assertEqual(self.ask("fit", self.dump(node("n"), pod("web-1", "n")))["warnings"], [])
+
+
+class Catalogs(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        tainted = node("g", 8, {"node.kubernetes.io/instance-type": "g"}, {"nvidia.com/gpu": "1"},
+                       taints=[{"key": "nvidia.com/gpu", "effect": "NoSchedule"}])
+        self.cluster = self.dump(tainted, pod("web-1", cpu=4))
+
+    def buy(self, catalog):
+        return ["buy", self.cluster, "--catalog", self.write("catalog.csv", catalog)]
+
+    def test_a_new_gpu_node_is_tainted_like_the_others_unless_the_catalog_says(self):
+        for more, cells, cost in ("", "", 20), (",taints", ",", 10):
+            catalog = f"name,price,cpu,gpu{more}\ng,10,8,1{cells}\nplain,20,8,0{cells}\n"
+            self.assertEqual(self.ask(*self.buy(catalog))["cost"], cost)
+
+    def test_a_cloud_price_list(self):
+        command = self.buy("API Name,Instance Memory,vCPUs,On Demand\nm7i,32 GiB,8,$0.40 hourly\n")
+        self.assertEqual([row["type"] for row in self.ask(*command)["buy"]], ["m7i"])
+        self.assert_warned(command, '"On Demand" is only a label; name it price')

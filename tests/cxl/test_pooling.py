@@ -218,3 +218,12 @@ class Pooling(PodTest):
                               (high + 1, "does_not_pay")):
             self.assertEqual(self.cxl("study", *flags, "--cxl-cost", f"{cost:.2f}")["verdict"],
                              verdict)
+
+    def test_a_verdict_that_luck_could_turn_is_too_close_to_call(self):
+        flags = ("study", "--servers", 16, "--trace", self.busy_hosts(), "--effort", .1)
+        free = self.cxl(*flags, "--cxl-cost", 0)
+        self.assertLess(free["net_saving_lowest"], free["net_saving_highest"])
+        even = free["net_saving"] * 31900
+        for cost, is_close in (even + 1, True), (even + 5000, False):
+            self.assertEqual(self.cxl(*flags, "--cxl-cost", f"{cost:.2f}")["too_close_to_call"],
+                             is_close)

@@ -50,6 +50,17 @@ class Logs(ProgramTest):
                      .replace("00:00,Bad DIMM\nn3", "00:00,bad\u00a0 dimm.\nn3")):
             self.assertEqual(self.faults(text), wanted, text)
 
+    def test_the_columns_of_ticket_systems(self):
+        wanted = self.faults(CLEAN)
+        for header in ("Configuration item,Created,Resolved", "Server,Down Since,Back In Service"):
+            self.assertEqual(self.faults(CLEAN.replace("node,start,end", header)), wanted)
+        # A ticket may be opened long after the fault began.
+        late = CLEAN.replace("node,", "Created,node,").replace("\nn", "\n2026-02-01,n")
+        self.assertEqual(self.faults(late)["repair"], wanted["repair"])
+        unread = self.write("log", CLEAN.replace("node,start,end", "Box,start,OK again"))
+        for advice in '"Box", "OK again" are ignored', "name it end", "name it node":
+            self.assert_warned(["faults", unread, "--fleet-size", 10], advice)
+
     def test_dates_that_could_be_either_way_round(self):
         text = "node,start,end\nn1,01/02/2026,01/03/2026\n"
         self.assert_refused(["faults", self.write("log", text), "--fleet-size", 9], "--date-order")

@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     load_and_fit(&(fp_load_options){sizeof(fp_load_options), .nodes = parts.paths[0],
                                     .workloads = parts.paths[1], .catalogs = parts.paths[2],
                                     .labels = parts.paths[3], .mixes = parts.paths[4],
-                                    .shapes = parts.texts[5], .times = size % 3},
+                                    .shapes = parts.texts[5], .times = (int64_t)(size % 3)},
                  &scenario);
     return 0;
 }

@@ -177,6 +177,15 @@ class Mechanisms(ProgramTest):
             self.assertAlmostEqual(case["mtbf_s"], mtbf)
             self.assert_simulates(case, basic(mtbf, 200, 30), slack=.003)
 
+    def test_the_interval_is_not_fitted_to_the_gaps_of_a_short_log(self):
+        for seed in range(6):
+            r = random.Random(seed)
+            starts = sorted(r.randrange(2 * 10 ** 7) for _ in range(200))
+            log = (*self.history(starts, [1] * 200), "--fleet-size", 200, "--span", "20000000s")
+            young = math.sqrt(2 * 90 * 10 ** 5)
+            self.assertAlmostEqual(self.case(*log, save=90, restart=0)["interval_s"] / young, 1,
+                                   delta=.15)
+
     def test_resampling_keeps_bursts_and_so_asks_for_more_spares(self):
         starts = [burst * 10 ** 6 + i for burst in range(20) for i in range(30)]
         log = (*self.history(starts, [10 ** 5] * 600), "--fleet-size", 1000, "--span", "20000000s")

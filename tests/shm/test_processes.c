@@ -138,9 +138,9 @@ TEST(a_filled_buffer_is_not_copied)
     g_autoptr(fp_endpoint) receiver = join(&team, 1, NULL, &error);
     void *buffer = NULL;
     fp_message message;
-    assert_true(fp_endpoint_buffer(sender, 1, &buffer, &error) &&
-                fp_endpoint_send(sender, 1, buffer, 5, &error) &&
-                fp_endpoint_receive(receiver, &message, &error));
+    assert_true(fp_endpoint_buffer(sender, 1, &buffer, &error));
+    assert_true(fp_endpoint_send(sender, 1, buffer, 5, &error));
+    assert_true(fp_endpoint_receive(receiver, &message, &error));
     memcpy(buffer, "late", 5);
     assert_string_equal(message.data, "late");
 }
