@@ -23,6 +23,8 @@ static bool design_pods(Cxl *cxl, fp_error *error)
                             (Id)request->mpd_ports,
                             (Id)request->island_size,
                             cxl->options.seed};
+            if (spec.island_size && kinds.count == 1 && spec.kind != KIND_OCTOPUS)
+                warn(cxl->warnings, NULL, "--island-size is only for --kind octopus");
             if (!pod_design(spec, &pod, error))
                 return false;
             APPEND(cxl->pods, pod);

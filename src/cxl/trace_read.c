@@ -120,6 +120,8 @@ static bool on_row(void *context, const Row *row, fp_error *error)
     const Field *fields = reader->fields;
     const char *host = field_in(fields[HOST], row), *workload = field_in(fields[WORKLOAD], row);
     const char *memory = field_in(fields[MEMORY], row);
+    if (names_a_total(row->cells[0]))
+        return true;
     if (reader->is_azure && text_equal(memory, AZURE_LAST_BUCKET))
         memory = AZURE_LAST_SIZE;
     if (row->line > MOST_VMS)

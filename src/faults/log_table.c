@@ -168,6 +168,8 @@ static bool on_row(void *context, const Row *row, fp_error *error)
         return read_sacct_row(table, row, error);
     if (log->format == LOG_SACCTMGR)
         return read_sacctmgr_row(table, row, error);
+    if (names_a_total(row->cells[0]))
+        return true;
 
     Entry entry;
     if (!read_outage(table, row, &entry, error) ||

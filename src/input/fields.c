@@ -108,6 +108,8 @@ bool says_nothing(const char *text)
 
 bool names_a_total(const char *text)
 {
+    if (strpbrk(text, G_CSET_DIGITS))
+        return false;
     g_autofree char *word = text_squash(text);
     return text_in(word, "total totals grandtotal subtotal sum");
 }

@@ -86,6 +86,8 @@ static bool on_row(void *context, const Row *row, fp_error *error)
     Reader *reader = context;
     const Field *fields = reader->fields;
     Link cable = {0};
+    if (names_a_total(row->cells[0]))
+        return true;
     if (reader->cables->len == MOST_CABLES)
         return fail(error, "more than %s cables", format_count(MOST_CABLES).text);
     if (!read_part(&reader->servers, field_in(fields[SERVER], row),

@@ -114,7 +114,7 @@ class Pooling(PodTest):
     def test_a_trace_as_people_save_it(self):
         wanted = self.pool(TRIANGLE, [(0, 0, 3600, 1.5), (1, 1800, 7200, 2), (2, 3600, "", 4)])
         for text in ("VMs\n\nHost;Start (h);End (h);Memory (MiB)\n0;0;1;1536\n1;0,5;2;2048\n"
-                     "2;1;;4096\n",
+                     "2;1;;4096\nTotal;1,5;3;7680\n",
                      "node\tstart\tduration\tram\n2\t1h\t\t4Gi\n0\t0s\t1h\t1.5 GiB\n"
                      "1\t30m\t90m\t2Gi\n"):
             self.assertEqual(self.pool(TRIANGLE, text), wanted)

@@ -35,6 +35,11 @@ class Wiring(PodTest):
             self.assertEqual(got["doubled_pairs"], doubled or got["doubled_pairs"])
         self.assertEqual(self.cxl("traffic", wiring, "--effort", 0)["mean_rpc_s"], 2.88e-6)
 
+    def test_only_octopus_has_islands_to_size(self):
+        expander = ["cxl", "design", "--servers", 16, "--kind", "expander"]
+        self.assertEqual(self.ask(*expander)["warnings"], [])
+        self.assert_warned([*expander, "--island-size", 13], "only for --kind octopus")
+
     def test_other_sizes_are_refused_with_the_nearest(self):
         self.assert_refused(["cxl", "design", "--servers", 98], "96 and 100")
         self.assert_refused(["cxl", "design", "--servers", 9, "--kind", "complete"], "has 8")
@@ -122,6 +127,10 @@ class Wiring(PodTest):
         ring = [int(s) for s in self.cxl("traffic", self.write("p", text), "--effort", 0)["ring"]]
         self.assertEqual(sorted(ring), list(range(64)))
         self.assertTrue(all(pod[a] & pod[b] for a, b in zip(ring, ring[1:] + ring[:1])))
+
+    def test_a_row_of_totals_is_no_cable(self):
+        wiring = self.write("pair.csv", "server,mpd\na,0\nb,0\nTotal,2\n")
+        self.assertEqual(self.ask("cxl", "check", wiring)["server_count"], 2)
 
     def test_bad_wirings(self):
         for text, cause in (("server,port\n1,2\n", "server and mpd"), ("server,mpd\n", "no cables"),

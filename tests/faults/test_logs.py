@@ -42,7 +42,8 @@ class Logs(ProgramTest):
 
     def test_a_log_as_people_save_it(self):
         wanted = self.faults(CLEAN)
-        for text in (CLEAN.replace(",", ";"), CLEAN.replace(",", "\t").replace("\n", "\r\n\r\n"),
+        for text in (CLEAN + "Total,4,3,\n",
+                     CLEAN.replace(",", ";"), CLEAN.replace(",", "\t").replace("\n", "\r\n\r\n"),
                      "Faults of January\n\n" + CLEAN.replace("node,start,end", "Host,From,Until"),
                      CLEAN.replace("2026-01-", "Jan ").replace(" 00:00", " 2026")
                      .replace(" 12:00", " 2026 12:00"),
