@@ -100,7 +100,8 @@ def limits(inputs: Inputs) -> list[tuple[str, int, Make]]:
 def bombs(inputs: Inputs) -> list[tuple[str, Command]]:
     aliases = "a0: &a0 x\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" for i in range(60))
     budget = json.dumps({"kind": "PodDisruptionBudget", "spec": {"selector": {}}}) + ","
-    job = "JobId=1 JobState=RUNNING Partition=p NumCPUs=1 NodeList=a[1-1000]b[1-1000]\n"
+    node = "NodeName=a CPUTot=1 RealMemory=1 State=IDLE Partitions=p\n"
+    job = "JobId=1 JobState=RUNNING Partition=p NumNodes=1 NodeList=a[1-1000]b[1-1000]\n"
     return [
         ("YAML aliases that double 60 times", fleetplan("fit", inputs.file(aliases))),
         ("1 GB of spaces in JSON", fleetplan("fit", inputs.repeated("[", " " * 1000, 1))),
@@ -109,11 +110,11 @@ def bombs(inputs: Inputs) -> list[tuple[str, Command]]:
             "fit", "--nodes", inputs.repeated("name,cpu\nn,8\n", "\n", 300))),
         ("a row of 1 GB", fleetplan("faults", inputs.repeated("node,start\n", "," * 1000, 1))),
         ("a million equal objects", fleetplan("fit", inputs.repeated("[", budget, 1))),
-        ("10 million equal Slurm nodes", fleetplan(
-            "fit", inputs.repeated("", "NodeName=a CPUTot=1 State=IDLE\n", 10))),
+        ("3 million Slurm nodes", fleetplan(
+            "fit", inputs.file("", (node.replace("=a", f"=a{i}") for i in range(3 * 10 ** 6))))),
+        ("10 million equal Slurm nodes", fleetplan("fit", inputs.repeated("", node, 10))),
         ("1,000 jobs on a million hosts each", fleetplan(
-            "fit", inputs.file("NodeName=a CPUTot=1 State=IDLE Partitions=p\n",
-                               (job.replace("=1 ", f"={i} ", 1) for i in range(1000))))),
+            "fit", inputs.file(node, (job.replace("=1 ", f"={i} ", 1) for i in range(1000))))),
         ("1,000 labels for a million hosts each", inputs.fit(
             "name,cpu\nn,8\n", "name,cpu\nw,1\n", "--labels",
             inputs.file("name,rack\n", ["a[1-1000]b[1-1000],r\n"] * 1000))),

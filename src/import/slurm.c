@@ -74,5 +74,7 @@ bool slurm_keep(Slurm *slurm, RecordKind kind, const SlurmRecord *record, fp_err
     else
         warn(slurm->draft->fleet->warnings, name,
              "records that are in the input twice were counted once");
-    return true;
+    /* Records wait for the end of the input, which may be far past the limit. */
+    return draft_expect_nodes(slurm->draft, slurm->records[RECORD_NODE]->len, error) ||
+           fail_at(error, "%s", record->place);
 }

@@ -146,6 +146,12 @@ static uint8_t free_buffer(const Channel *channel)
     return NO_BUFFER;
 }
 
+static uint8_t filled_buffer(const Channel *channel)
+{
+    size_t offset = (size_t)(channel->being_filled - buffer_at(channel, channel->out, 0));
+    return (uint8_t)(offset / channel->buffer_bytes);
+}
+
 char *channel_lend(Channel *channel)
 {
     if (!channel->being_filled && channel->state == PEER_PRESENT &&
@@ -199,11 +205,7 @@ G_GNUC_NO_INLINE static bool write_by_buffer(Channel *channel, const FrameHead *
     Frame frame;
     memset(frame.slots[0], 0, SLOT_DATA);
     frame.head = *head;
-    frame.head.buffer =
-        is_filled
-            ? (uint8_t)((size_t)(channel->being_filled - buffer_at(channel, channel->out, 0)) /
-                        channel->buffer_bytes)
-            : free_buffer(channel);
+    frame.head.buffer = is_filled ? filled_buffer(channel) : free_buffer(channel);
     if (frame.head.buffer == NO_BUFFER || !has_room(channel, 1))
         return false;
     char *buffer = buffer_at(channel, channel->out, frame.head.buffer);

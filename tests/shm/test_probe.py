@@ -73,6 +73,7 @@ class Probe(ProgramTest):
         found = self.ask(*SMALL)
         found["rpc_s"] = {"one_hop": {"median": 2e-6},
                           "two_hops": {"median": 7e-6, "oversubscribed": True}}
+        found["all_gather"]["oversubscribed"] = False
         self.write("probe.json", found)
         self.write("line.csv", "server,mpd\na,x\nb,x\nb,y\nc,y\n")
         flags = ["--one-hop", "2us", "--two-hops", "7us",
@@ -84,7 +85,9 @@ class Probe(ProgramTest):
         self.assertEqual([row["rpc_s"] for row in fed["latencies"]], [2e-6, 7e-6])
         self.assertAlmostEqual(fed["all_gather"][0]["ring_s"] / typed["all_gather"][0]["ring_s"],
                                1, 5)
-        self.assertEqual(len(fed["warnings"]), 2)
+        crowded, local = map(str, fed["warnings"])
+        self.assertIn("two hops had more processes than cores", crowded)
+        self.assertIn("did not run between hosts", local)
         other = self.write("other.json", typed)
         self.assert_refused(["cxl", "traffic", "line.csv", "--probe", other],
                             "not the JSON of cxl probe")
