@@ -117,9 +117,12 @@ static void claim_evenly(Ledger *ledger, const SlurmRecord *job, GArray *pieces)
         slurm_add_gres(parse, at[KEY_GRES_PER_JOB], 1, &whole);
         slurm_add_gres(parse, at[KEY_GRES_PER_TASK], slurm_count(parse, at[KEY_TASKS]), &whole);
     }
+    Id kinds = MOST_RESOURCES;
+    while (kinds && !whole.of[kinds - 1])
+        kinds--;
+    Bag own = {0};
     for (guint i = 0; i < hosts->len; i++) {
-        Bag own = {0};
-        for (Id r = 0; r < MOST_RESOURCES; r++) {
+        for (Id r = 0; r < kinds; r++) {
             int64_t unit = r == RESOURCE_MEMORY ? MIB : MILLI, units = whole.of[r] / unit;
             own.of[r] = unit * (units / hosts->len + (i < units % hosts->len));
         }
