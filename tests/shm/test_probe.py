@@ -85,7 +85,7 @@ class Probe(ProgramTest):
         self.assertEqual([row["rpc_s"] for row in fed["latencies"]], [2e-6, 7e-6])
         self.assertAlmostEqual(fed["all_gather"][0]["ring_s"] / typed["all_gather"][0]["ring_s"],
                                1, 5)
-        crowded, local = map(str, fed["warnings"])
+        local, crowded = sorted(fed["warnings"])
         self.assertIn("two hops had more processes than cores", crowded)
         self.assertIn("did not run between hosts", local)
         other = self.write("other.json", typed)
