@@ -7,6 +7,8 @@
 
 enum {
     HEADER_SEARCH_ROWS = 50,
+    HEADER_SEARCH_STEP = 1024, /* bytes; libcsv cannot be stopped within a call */
+    TEXT_BLOCK_BYTES = 16 << 10,
     MOST_COLUMNS = 10000
 };
 
@@ -14,8 +16,8 @@ enum {
 typedef struct Splitter {
     struct csv_parser parser;
     GPtrArray *cells;
-    GStringChunk *texts; /* of this row's cells */
-    size_t line, row_line, row_bytes;
+    GStringChunk *texts; /* of the latest rows' cells; clearing it for each would cost a malloc */
+    size_t text_bytes, line, row_line, row_bytes;
     int last_terminator;
     bool stopped;
     void (*take_row)(struct Splitter *splitter);
@@ -70,6 +72,7 @@ static void on_cell(void *bytes, size_t length, void *data)
         newlines += *p == '\n';
     splitter->line += newlines;
     splitter->last_terminator = 0;
+    splitter->text_bytes += length + 1;
     if (splitter->cells->len <= MOST_COLUMNS)
         g_ptr_array_add(splitter->cells, trimmed(splitter->texts, length ? bytes : "", length));
 }
@@ -88,7 +91,10 @@ static void on_row_end(int terminator, void *data)
     if (!splitter->stopped && filled_length(splitter->cells))
         splitter->take_row(splitter);
     g_ptr_array_set_size(splitter->cells, 0);
-    g_string_chunk_clear(splitter->texts);
+    if (splitter->text_bytes > TEXT_BLOCK_BYTES) {
+        g_string_chunk_clear(splitter->texts);
+        splitter->text_bytes = 0;
+    }
     splitter->line += !(terminator == '\n' && splitter->last_terminator == '\r');
     splitter->last_terminator = terminator;
     splitter->row_line = splitter->line;
@@ -99,7 +105,7 @@ static Splitter splitter_new(char separator, void (*take_row)(Splitter *), void 
 {
     Splitter splitter = {.line = 1, .row_line = 1, .take_row = take_row, .context = context};
     splitter.cells = g_ptr_array_new();
-    splitter.texts = g_string_chunk_new(512);
+    splitter.texts = g_string_chunk_new(TEXT_BLOCK_BYTES);
     csv_init(&splitter.parser, CSV_REPALL_NL);
     csv_set_delim(&splitter.parser, (unsigned char)separator);
     csv_set_blk_size(&splitter.parser, 1 << 16);
@@ -138,8 +144,11 @@ static Layout find_header(Chunk start, const TableVisitor *visitor)
     for (const char *separator = ",;\t|"; *separator; separator++) {
         g_auto(Splitter) splitter = splitter_new(*separator, weigh_as_header, &search);
         search.rows = 0;
-        csv_parse(&splitter.parser, start.bytes, start.length, on_cell, on_row_end, &splitter);
-        csv_fini(&splitter.parser, on_cell, on_row_end, &splitter);
+        for (size_t at = 0; at < start.length && !splitter.stopped; at += HEADER_SEARCH_STEP)
+            csv_parse(&splitter.parser, start.bytes + at,
+                      MIN(HEADER_SEARCH_STEP, start.length - at), on_cell, on_row_end, &splitter);
+        if (!splitter.stopped) /* or else the last cell may end inside a character */
+            csv_fini(&splitter.parser, on_cell, on_row_end, &splitter);
     }
     return search.best;
 }

@@ -34,6 +34,12 @@ class Inventories(ProgramTest):
         retyped = WORKLOADS.replace("web,1,,2.5,8Gi", "WEB,1,,,")
         self.assertEqual(self.classes(*self.tables(NODES, retyped)), want)
 
+    def test_a_long_title_may_put_any_byte_at_the_end_of_a_kibibyte(self):
+        nodes = "\u00a0name,\u00a0cpu\n\u00a0a,\u00a04\n\u00a0b,\u00a08\n"
+        for length in range(1024 - len(nodes.encode()), 1024):
+            files = self.tables("-" * (length - 1) + "\n" + nodes, "name,cpu\nw,1\n")
+            self.assertEqual(self.classes(*files)["w"]["fits_now"], 12, length)
+
     def test_a_row_of_nodes_fills_in_order(self):
         places = self.ask("fit", *self.tables(NODES, WORKLOADS), "--explain", "web")["placements"]
         self.assertEqual([(p["node"], p["count"]) for p in places], [("plain-2", 2)])
