@@ -51,6 +51,7 @@ typedef struct {
     Field fields[FIELDS];
     bool is_azure;
     Clock clock;
+    Id vms;
 } Reader;
 
 static bool knows(const char *title)
@@ -124,8 +125,10 @@ static bool on_row(void *context, const Row *row, fp_error *error)
         return true;
     if (reader->is_azure && text_equal(memory, AZURE_LAST_BUCKET))
         memory = AZURE_LAST_SIZE;
-    if (row->line > MOST_VMS)
+    if (++reader->vms > MOST_VMS)
         return fail(error, "more than %s VMs", format_count(MOST_VMS).text);
+    if (row->line > INT32_MAX)
+        return fail(error, "more than %s lines", format_count(INT32_MAX).text);
     if (!*host ? names_count(trace->hosts) : reader->clock.started && !names_count(trace->hosts))
         return fail(error, "some VMs have a host and some have none; give one to all, or to none");
 
