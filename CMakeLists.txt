@@ -71,7 +71,7 @@ enable_testing()
 add_subdirectory(tests EXCLUDE_FROM_ALL)
 
 add_custom_target(bench-programs)
-foreach(name count messaging)
+foreach(name count messaging one_message)
   add_executable(bench-${name} EXCLUDE_FROM_ALL bench/${name}.c)
   target_link_libraries(bench-${name} PRIVATE objects)
   add_dependencies(bench-programs bench-${name})

@@ -4,9 +4,10 @@ import json
 import pathlib
 from typing import Callable, Iterable
 
-from timing import Command, fleetplan, run_capped
+from timing import BUILD, Command, fleetplan, run_capped
 
-MEMORY_GIB, SECONDS = 8, 120
+Caps = tuple[int, int]  # GiB of address space, and CPU seconds
+USUAL_CAPS, WIDE_CAPS = (8, 120), (20, 600)
 Make = Callable[[int], Command]
 
 
@@ -22,11 +23,12 @@ class Inputs:
             out.writelines(rows)
         return path
 
-    def repeated(self, head: str, text: str, millions: int) -> pathlib.Path:
+    def repeated(self, head: str, text: str, millions: int, tail: str = "") -> pathlib.Path:
         """Gzip members may follow each other, so a bomb is quick to make."""
         path = self.file(head)
         with path.open("ab") as out:
             out.write(gzip.compress(text.encode() * 10_000) * 100 * millions)
+            out.write(gzip.compress(tail.encode()))
         return path
 
     def fit(self, nodes: str, work: str = "name,cpu\nw,1\n", *more: object) -> Command:
@@ -35,6 +37,19 @@ class Inputs:
     def wiring(self, cables: Iterable[tuple[int, int]]) -> Command:
         return fleetplan("cxl", "check",
                          self.file("server,mpd\n", (f"{s},{m}\n" for s, m in cables)))
+
+    def message(self, servers: int, length: int) -> Command:
+        wiring = self.file("server,mpd\n", (f"{s},0\n" for s in range(servers)))
+        device = self.folder / "device"
+        device.write_bytes(b"")
+        return [BUILD / "bench-one_message", wiring, device, length]
+
+    def trace(self, vms: int) -> pathlib.Path:
+        """A thousand arrive each second, and leave within seven."""
+        second = [f"{i % 13},{{0}},{{{1 + i % 7}}},{1 + i % 5}\n" for i in range(1000)]
+        return self.file("host,start_s,end_s,memory_gib\n", (
+            "".join(second[:vms - 1000 * t]).format(*range(t, t + 8))
+            for t in range(-(-vms // 1000))))
 
     def study(self, text: str) -> Command:
         return fleetplan("plan", self.file("version: 1\n" + text), "--quick")
@@ -59,6 +74,11 @@ def limits(inputs: Inputs) -> list[tuple[str, int, Make]]:
             f"name,cpu,{listed('l{}', n - 2)}\nn,8,{listed('{}', n - 2)}\n")),
         ("kinds of resource", 256, lambda n: inputs.fit(
             f"name,cpu,{listed('res:r{}', n - 5)}\nn,8,{listed('{}', n - 5)}\n")),
+        ("bytes of one amount", 2 ** 61, lambda n: inputs.fit(
+            f"name,memory\nn,{n}B\n", "name,memory\nw,1Gi\n")),
+        ("nodes told apart by 1,024 rules", 2 ** 17, lambda n: inputs.fit(
+            "name,cpu,x\n" + listed("n{0},8,{0}\n", n, ""),
+            "name,cpu,requires\n" + listed("w{0},1,x>{0}00\n", 1024, ""), "--effort", 0)),
         ("rows of a catalog", 5000, lambda n: fleetplan(
             "buy", "--workloads", inputs.file("name,count,cpu\na,500,3\nb,300,7\n"), "--catalog",
             inputs.file("name,price,cpu\n", (f"t{i},{9 + i},{8 + i % 97}\n" for i in range(n))))),
@@ -89,11 +109,21 @@ def limits(inputs: Inputs) -> list[tuple[str, int, Make]]:
             "cxl", "pool", "--servers", 13, "--trace",
             inputs.file("host,start_s,end_s,memory_gib\n", (
                 f"{i},{i},{i + 5000},{1 + i % 7}\n" for i in range(n))))),
+        ("servers on one MPD", 64, lambda n: inputs.message(n, 8192)),
         ("jobs of a study", 100, lambda n: inputs.study(
             "catalog: [{name: t, gpu: 8}]\njobs:\n" + listed(" j{0}: {{gpus: {0}0}}\n", n, ""))),
         ("variants of a study", 50, lambda n: inputs.study(
             "catalog: [{name: t, gpu: 8}]\nvariants:\n"
             + listed(" v{0}: {{jobs: {{j: {{gpus: {0}0}}}}}}\n", n, ""))),
+    ]
+
+
+def wide_limits(inputs: Inputs) -> list[tuple[str, int, Make]]:
+    """Each end of the longest message maps 8 GiB, and the longest trace takes minutes."""
+    return [
+        ("bytes of a message", 2 ** 30, lambda n: inputs.message(2, n)),
+        ("VMs of a trace", 10 ** 8, lambda n: fleetplan(
+            "cxl", "pool", "--servers", 13, "--trace", inputs.trace(n))),
     ]
 
 
@@ -121,14 +151,17 @@ def bombs(inputs: Inputs) -> list[tuple[str, Command]]:
         ("1,000 faults of a million hosts each", fleetplan(
             "faults", "--fleet-size", "1M",
             inputs.file("node,start_s\n", (f"a[1-1000]b[1-1000],{i}\n" for i in range(1000))))),
+        ("2.2 billion empty rows in a trace", fleetplan(
+            "cxl", "pool", "--servers", 13, "--trace", inputs.repeated(
+                "host,start_s,end_s,memory_gib\n0,0,9,1\n", "\n" * 100, 22, "0,1,9,1\n"))),
         ("growth that doubles every month", inputs.fit(
             "name,cpu\nn,8\n", "name,count,cpu\nw,9,1\n", "--growth", "100%/month",
             "--horizon", "9y")),
     ]
 
 
-def report(what: str, command: Command, statuses: tuple[int, ...]) -> None:
-    status, run = run_capped(command, MEMORY_GIB, SECONDS)
+def report(what: str, command: Command, statuses: tuple[int, ...], caps: Caps) -> None:
+    status, run = run_capped(command, *caps)
     verdict = "" if status in statuses else "  MISSED"
     if status not in (0, 1):
         verdict += "\n      " + run.printed.decode().strip()[-90:]
@@ -137,10 +170,11 @@ def report(what: str, command: Command, statuses: tuple[int, ...]) -> None:
 
 def run(scratch: pathlib.Path, _data: pathlib.Path | None) -> None:
     inputs = Inputs(scratch)
-    print(f"Limits, within {MEMORY_GIB} GiB and {SECONDS} CPU seconds")
-    for what, most, make in limits(inputs):
-        report(f"{most:,} {what}", make(most), (0, 1))
-        report("  and one more", make(most + 1), (2,))
+    for caps, cases in ((USUAL_CAPS, limits(inputs)), (WIDE_CAPS, wide_limits(inputs))):
+        print("Limits, within {} GiB and {} CPU seconds".format(*caps))
+        for what, most, make in cases:
+            report(f"{most:,} {what}", make(most), (0, 1), caps)
+            report("  and one more", make(most + 1), (2,), caps)
     print("Small files that unfold")
     for what, command in bombs(inputs):
-        report(what, command, (0, 1, 2))
+        report(what, command, (0, 1, 2), USUAL_CAPS)
