@@ -65,6 +65,7 @@ typedef struct {
      * times of Slurm's running and pending jobs. */
     int64_t jobs_to_replay;
     double sacct_s; /* above 0, it runs sacct for the jobs of so long back, unless there is a log */
+    int64_t threads; /* the most that read a large JSON file; 0 for every core */
 } fp_load_options;
 
 #define FP_LOAD_OPTIONS_INIT                                                                       \

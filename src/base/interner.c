@@ -5,45 +5,54 @@
 
 #include <string.h>
 
-typedef struct {
-    const void *value; /* right behind the entry, except in a probe */
-    size_t size;
-    Id number;
-} Interned;
-
-struct Interner {
-    GHashTable *set;
-    GPtrArray *entries;
+enum {
+    FIRST_SLOTS = 16,
+    VALUE_ALIGNMENT = 8,
+#ifdef FLEETPLAN_SANITIZED
+    LARGEST_BLOCK = 0, /* so that a read past the end of any value is seen */
+#else
+    LARGEST_BLOCK = 1 << 20,
+#endif
 };
 
-static guint entry_hash(gconstpointer key)
+typedef uint32_t ValueSize; /* it lies right before its value */
+
+/* A large fleet has millions of small values, so each costs few bytes beyond its own. */
+struct Interner {
+    GPtrArray *values; /* by number */
+    /* An open hash table. The bits of `mask` hold 1 + a number, or 0 in a free slot. The other bits
+     * hold those of the value's hash, which spares most comparisons. */
+    uint32_t *slots;
+    uint32_t mask;
+    GPtrArray *blocks; /* in which the values lie, one behind the other */
+    size_t block_size, block_used;
+};
+
+static uint32_t hash_of(const unsigned char *bytes, size_t size)
 {
-    const Interned *entry = key;
-    uint64_t hash = entry->size;
-    const unsigned char *bytes = entry->value;
+    uint64_t hash = size;
     size_t at = 0;
     /* A copy of a fixed size is one load. */
-    for (uint64_t word = 0; at + sizeof word <= entry->size; at += sizeof word) {
+    for (uint64_t word = 0; at + sizeof word <= size; at += sizeof word) {
         memcpy(&word, bytes + at, sizeof word);
         hash = hash_mix(hash ^ word);
     }
     uint64_t rest = 0;
-    for (; at < entry->size; at++)
+    for (; at < size; at++)
         rest = rest << CHAR_BIT | bytes[at];
-    return (guint)hash_mix(hash ^ rest);
+    return (uint32_t)hash_mix(hash ^ rest);
 }
 
-static gboolean entry_equal(gconstpointer left, gconstpointer right)
+static size_t size_of(const void *kept)
 {
-    const Interned *a = left, *b = right;
-    return a->size == b->size && (!a->size || memcmp(a->value, b->value, a->size) == 0);
+    return kept ? ((const ValueSize *)kept)[-1] : 0;
 }
 
 Interner *interner_new(void)
 {
     Interner *interner = g_new(Interner, 1);
-    interner->set = g_hash_table_new(entry_hash, entry_equal);
-    interner->entries = g_ptr_array_new_with_free_func(g_free);
+    *interner = (Interner){g_ptr_array_new(), g_new0(uint32_t, FIRST_SLOTS), FIRST_SLOTS - 1,
+                           g_ptr_array_new_with_free_func(g_free)};
     return interner;
 }
 
@@ -51,27 +60,71 @@ void interner_free(Interner *interner)
 {
     if (!interner)
         return;
-    g_hash_table_unref(interner->set);
-    g_ptr_array_unref(interner->entries);
+    g_ptr_array_unref(interner->values);
+    g_free(interner->slots);
+    g_ptr_array_unref(interner->blocks);
     g_free(interner);
 }
 
-static const Interned *entry_for(Interner *interner, const void *value, size_t size)
+const void *interner_keep(Interner *interner, const void *value, size_t size)
 {
-    Interned *entry = g_hash_table_lookup(interner->set, &(Interned){.value = value, .size = size});
-    if (entry)
-        return entry;
-    entry = g_malloc(sizeof *entry + size);
-    *entry =
-        (Interned){size ? memcpy(entry + 1, value, size) : NULL, size, interned_count(interner)};
-    g_hash_table_add(interner->set, entry);
-    g_ptr_array_add(interner->entries, entry);
-    return entry;
+    if (!size)
+        return NULL;
+    g_assert(size <= UINT32_MAX);
+    size_t start = interner->block_used + sizeof(ValueSize);
+    start += -start % VALUE_ALIGNMENT;
+    if (start + size > interner->block_size) {
+        start = VALUE_ALIGNMENT;
+        interner->block_size = MAX(MIN(4 * interner->block_size, LARGEST_BLOCK), start + size);
+        g_ptr_array_add(interner->blocks, g_malloc(interner->block_size));
+    }
+    interner->block_used = start + size;
+    char *kept = (char *)interner->blocks->pdata[interner->blocks->len - 1] + start;
+    memcpy(kept - sizeof(ValueSize), &(ValueSize){(ValueSize)size}, sizeof(ValueSize));
+    return memcpy(kept, value, size);
+}
+
+static void enter(Interner *interner, uint32_t hash, Id number)
+{
+    uint32_t mask = interner->mask, at = hash & mask;
+    while (interner->slots[at])
+        at = (at + 1) & mask;
+    interner->slots[at] = (hash & ~mask) | ((uint32_t)number + 1);
+}
+
+static void double_slots(Interner *interner)
+{
+    g_free(interner->slots);
+    interner->mask = 2 * interner->mask + 1;
+    interner->slots = g_new0(uint32_t, (size_t)interner->mask + 1);
+    for (Id number = 0; number < interned_count(interner); number++) {
+        const void *kept = interned_at(interner, number);
+        enter(interner, hash_of(kept, size_of(kept)), number);
+    }
+}
+
+Id intern_number(Interner *interner, const void *value, size_t size)
+{
+    uint32_t hash = hash_of(value, size), mask = interner->mask;
+    for (uint32_t at = hash & mask; interner->slots[at]; at = (at + 1) & mask) {
+        if ((interner->slots[at] ^ hash) & ~mask)
+            continue;
+        Id number = (Id)(interner->slots[at] & mask) - 1;
+        const void *kept = interned_at(interner, number);
+        if (size_of(kept) == size && (!size || memcmp(kept, value, size) == 0))
+            return number;
+    }
+    Id number = interned_count(interner);
+    if ((uint32_t)number > mask / 4 * 3)
+        double_slots(interner);
+    enter(interner, hash, number);
+    g_ptr_array_add(interner->values, (gpointer)interner_keep(interner, value, size));
+    return number;
 }
 
 const void *intern(Interner *interner, const void *value, size_t size)
 {
-    return size ? entry_for(interner, value, size)->value : NULL;
+    return size ? interned_at(interner, intern_number(interner, value, size)) : NULL;
 }
 
 const char *intern_text(Interner *interner, const char *text)
@@ -85,19 +138,14 @@ const char *intern_printf(Interner *interner, const char *format, ...)
     return intern_text(interner, text);
 }
 
-Id intern_number(Interner *interner, const void *value, size_t size)
-{
-    return entry_for(interner, value, size)->number;
-}
-
 const void *interned_at(const Interner *interner, Id number)
 {
-    return ((const Interned *)interner->entries->pdata[number])->value;
+    return interner->values->pdata[number];
 }
 
 Id interned_count(const Interner *interner)
 {
-    return (Id)interner->entries->len;
+    return (Id)interner->values->len;
 }
 
 void array_make_set(GArray *array, GCompareFunc compare)

@@ -18,6 +18,9 @@ const void *intern(Interner *interner, const void *value, size_t size);
 const char *intern_text(Interner *interner, const char *text);
 const char *intern_printf(Interner *interner, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* A copy that lasts as long as the interner, but is neither shared nor numbered. */
+const void *interner_keep(Interner *interner, const void *value, size_t size);
+
 /* A value's number, from 0, adding it if it is new. */
 Id intern_number(Interner *interner, const void *value, size_t size);
 const void *interned_at(const Interner *interner, Id number);

@@ -6,6 +6,7 @@
 
 #if FLEETPLAN_LINUX
 
+#include <malloc.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -34,6 +35,13 @@ void ask_to_end_with_parent(void)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
+void return_free_memory(void)
+{
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+}
+
 #else
 
 int usable_cores(void)
@@ -56,6 +64,10 @@ int open_unnamed_file(G_GNUC_UNUSED const char *folder, G_GNUC_UNUSED int mode)
 }
 
 void ask_to_end_with_parent(void)
+{
+}
+
+void return_free_memory(void)
 {
 }
 

@@ -13,3 +13,6 @@ int open_unnamed_file(const char *folder, int mode);
 
 /* Asks the system to kill this process when its parent ends. Only Linux does so. */
 void ask_to_end_with_parent(void);
+
+/* Hands freed memory back to the system, where the C library would keep it for small blocks. */
+void return_free_memory(void);

@@ -9,6 +9,7 @@ static const Flag FLAGS[] = {
     {"catalog", 0, "FILE", "Node types that a remedy may add, as CSV", true},
     {"seed", 0, "N", "Seed for the simulated orders of events (default 1)"},
     {"effort", 0, "N", "Higher simulates more orders; 0 skips remedies (default 1)"},
+    {"threads", 0, "N", "The most threads that read the input (default: every core)"},
     {0},
 };
 

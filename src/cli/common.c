@@ -131,8 +131,9 @@ bool cli_load_options(const Arguments *arguments, fp_load_options *options, fp_e
     bool has_fleet = (options->dumps && *options->dumps) || options->nodes || options->slurm;
     options->kube = argument_switch(arguments, "kube") || options->contexts ||
                     options->kubeconfig || (cli_is_plugin() && !has_fleet);
-    return load_read_expendable(argument_text(arguments, "expendable-below"), options, error) ||
-           fail_at(error, "--expendable-below");
+    return argument_count(arguments, "threads", &options->threads, error) &&
+           (load_read_expendable(argument_text(arguments, "expendable-below"), options, error) ||
+            fail_at(error, "--expendable-below"));
 }
 
 bool cli_load(const fp_load_options *options, fp_fleet **fleet, fp_error *error)

@@ -12,6 +12,8 @@
 #include "import/resize/resize.h"
 
 #include "base/options.h"
+#include "base/system.h"
+#include "base/tasks.h"
 #include "text/names.h"
 #include "text/text.h"
 
@@ -193,6 +195,8 @@ static bool read_sources(const fp_load_options *options, FleetInputs inputs, Inv
     g_autoptr(ReleaseDraft) release =
         inputs.release.count ? release_draft_new(options->podless_kinds) : NULL;
     kube->release = release;
+    kube->keeps_intakes = options->resize;
+    kube->threads = threads_for(options->threads, MOST_THREADS);
     kube->reads_preferences = release || options->preferences;
     kube->origin.space = intern_text(kube->interner, options->default_namespace);
     bool ok = columns && read_nodes(options, inputs, importers, error) &&
@@ -216,7 +220,7 @@ static bool fill_draft(Draft *draft, const fp_load_options *options, FleetInputs
 {
     g_autoptr(Inventory) inventory = inventory_new(draft);
     draft->fleet->any_arch = options->any_arch;
-    return kubectl_check_one_cluster(options, error) &&
+    return check_threads(options->threads, error) && kubectl_check_one_cluster(options, error) &&
            name_sources(options, inputs, draft, error) &&
            kube_name_startup_taints(draft, options->startup_taints, error) &&
            read_sources(options, inputs, inventory, watch, error) && watch_check(watch, error);
@@ -233,6 +237,8 @@ bool fleet_load(Fleet **fleet, const fp_load_options *options, FleetInputs input
         return false;
 
     watch_stage(&watch, "building the fleet", 0);
+    if (draft->workloads->len > MANY_PODS)
+        return_free_memory();
     g_autoptr(Fleet) built = NULL;
     if (!draft_complete(&built, draft, error) || !watch_check(&watch, error))
         return false;

@@ -32,6 +32,12 @@ struct ByteReader {
     unsigned char stored[STORED_BYTES];
 };
 
+bool bytes_are_of_file(const ByteReader *reader)
+{
+    struct stat status;
+    return fstat(reader->descriptor, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 /* 0 where it is not known, as for a pipe. */
 static double bytes_left(int descriptor)
 {

@@ -10,5 +10,8 @@ typedef struct ByteReader ByteReader;
 ByteReader *bytes_open(int descriptor, Watch *watch, const char *stage);
 void bytes_close(ByteReader *reader);
 
+/* A regular file, whose reads never wait for a writer. */
+bool bytes_are_of_file(const ByteReader *reader);
+
 /* Gives fewer than `room` only at the end. An error does not name the file. */
 bool bytes_read(ByteReader *reader, char *into, size_t room, size_t *count, fp_error *error);

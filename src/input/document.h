@@ -30,6 +30,12 @@ typedef struct {
     bool is_like_kubectl;
     /* For JSON: keys whose lists, at any depth, may arrive empty and unchecked; or NULL. */
     const char *const *unread_lists;
+    /* If not NULL, that holds only within items that begin with this text, white space aside. */
+    const char *unread_only_in;
+    /* For JSON: above 1, the items of a long list may arrive on other threads, though in order and
+     * one at a time. Whatever `item` keeps of a tree, it must then leave alone until the list ends.
+     */
+    int threads;
 } DocumentVisitor;
 
 /* Reads every document of a file. A file with none is an error. */

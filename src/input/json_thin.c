@@ -75,3 +75,33 @@ char *json_thin(Chunk chunk, const char *const *unread_keys)
     }
     return kept;
 }
+
+static bool is_before_comma(const char *at, const char *end)
+{
+    while (at < end && (*at == ' ' || *at == '\n' || *at == '\r'))
+        at++;
+    return at < end && *at == ',';
+}
+
+size_t json_plain_item(const char *at, const char *end, size_t *line)
+{
+    if (*at != '{')
+        return 0;
+    size_t depth = 0, newlines = 0;
+    for (const char *c = at; c < end && *c != '/' && *c != '\''; c++) {
+        if (*c == '"') {
+            if (!(c = end_of_string((char *)c + 1, end)))
+                break;
+        } else if (*c == '\n') {
+            newlines++;
+        } else if (*c == '[' || *c == '{') {
+            depth++;
+        } else if ((*c == ']' || *c == '}') && !--depth) {
+            if (!is_before_comma(c + 1, end))
+                break;
+            *line += newlines;
+            return (size_t)(c + 1 - at);
+        }
+    }
+    return 0;
+}

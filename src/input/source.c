@@ -15,7 +15,8 @@
 
 enum {
     CHUNK_BYTES = 128 << 10,
-    LONGEST_CHARACTER = 4
+    LONGEST_CHARACTER = 4,
+    RUN_BYTES = 128, /* a byte can count so many, and so vector instructions take many at once */
 };
 
 struct Source {
@@ -164,13 +165,39 @@ const char *source_name(const Source *source)
     return source->name;
 }
 
+bool source_is_file(const Source *source)
+{
+    return source->bytes && bytes_are_of_file(source->bytes);
+}
+
 size_t count_newlines(const char *bytes, size_t length)
 {
-    size_t count = 0;
-#pragma omp simd reduction(+ : count)
-    for (size_t i = 0; i < length; i++)
-        count += bytes[i] == '\n';
+    size_t count = 0, at = 0;
+    for (; at + RUN_BYTES <= length; at += RUN_BYTES) {
+        uint8_t in_run = 0;
+        for (size_t i = 0; i < RUN_BYTES; i++)
+            in_run = (uint8_t)(in_run + (bytes[at + i] == '\n'));
+        count += in_run;
+    }
+    for (; at < length; at++)
+        count += bytes[at] == '\n';
     return count;
+}
+
+/* How many bytes at the start are UTF-8 text. GLib goes byte by byte, so ASCII is passed first. */
+static size_t length_of_text(const char *bytes, size_t length)
+{
+    size_t at = 0;
+    for (; at + RUN_BYTES <= length; at += RUN_BYTES) {
+        uint8_t others = 0;
+        for (size_t i = 0; i < RUN_BYTES; i++)
+            others |= (uint8_t)(bytes[at + i] | (bytes[at + i] - 1)); /* the top bit for NUL too */
+        if (others > SCHAR_MAX)
+            break;
+    }
+    const char *end = NULL;
+    g_utf8_validate_len(bytes + at, length - at, &end);
+    return (size_t)(end - bytes);
 }
 
 /* An empty line stands for each line above the part, so that every reader counts as the file does.
@@ -226,9 +253,7 @@ static bool fill(Source *source, fp_error *error)
         return false;
     if (source->child && length < CHUNK_BYTES && !child_finish(source->child, error))
         return fail_at(error, "%s", source->name);
-    const char *end = NULL;
-    g_utf8_validate_len(buffer, length, &end);
-    source->chunk = (Chunk){buffer, (size_t)(end - buffer)};
+    source->chunk = (Chunk){buffer, length_of_text(buffer, length)};
     source->carried = length - source->chunk.length;
     source->lines_read += count_newlines(buffer, source->chunk.length);
     if (source->carried >= (length == CHUNK_BYTES ? LONGEST_CHARACTER : 1))

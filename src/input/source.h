@@ -78,6 +78,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_close)
 /* What messages call the input. */
 const char *source_name(const Source *source);
 
+/* Whether it reads a regular file, and so never waits for a writer. */
+bool source_is_file(const Source *source);
+
 bool source_read(Source *source, Chunk *chunk, fp_error *error);
 
 /* The chunk that the next read will give. */

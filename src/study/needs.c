@@ -86,7 +86,8 @@ static bool load_fleet(Advisers *advisers, Needs *needs, fp_error *error)
         .region = stated_text(&study->top, "region"),
         .resize = path_of(advisers->options.resize, section, "resize"),
         .growth_from = path_of(advisers->options.growth_from, &study->top, "growth-from"),
-        .today = needs->buying.today};
+        .today = needs->buying.today,
+        .threads = advisers->options.threads};
     if (!load_read_expendable(stated_text(section, "expendable-below"), &options, error))
         return blame_setting(error, "expendable-below") || fail_in_section(section, error);
     if (!section->statements.count && !inputs.catalogs.count)

@@ -21,7 +21,8 @@ static bool load_log(Advisers *advisers, const Study *study, const void *key, Fl
                                .cancel = advisers->options.cancel,
                                .columns = stated_list(&study->fleet, "columns"),
                                .region = stated_text(&study->top, "region"),
-                               .jobs_to_replay = true};
+                               .jobs_to_replay = true,
+                               .threads = advisers->options.threads};
     if (!fleet_load(fleet, &options, inputs, error))
         return false;
     g_hash_table_insert(advisers->fleets, (gpointer)key, *fleet);

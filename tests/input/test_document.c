@@ -92,7 +92,37 @@ TEST(documents_run_together_are_not_merged)
     assert_contains(log, ":3: the key \"kind\" is there twice; put a line of ---");
 }
 
-RUN_TESTS(cmocka_unit_test(json_items_arrive_one_by_one_with_their_lines),
+TEST(lists_can_go_unread_in_some_items_alone)
+{
+    g_autoptr(ScratchFile) path =
+        scratch_file("[{\n    \"k\": 1,\n    \"env\": [\n7\n]},\n"
+                     "{\"k\": 2,\n\"env\": [\n{\"k\": 1,\n\"env\": [\n8]}]},\n3]");
+    g_autoptr(GString) log = g_string_new(NULL);
+    fp_error error;
+    g_autoptr(Source) source = source_open(path, NULL, &error);
+    DocumentVisitor visitor = {"items",
+                               on_item,
+                               on_document,
+                               log,
+                               .unread_lists = (const char *[]){"env", NULL},
+                               .unread_only_in = "{\"k\":1,"};
+    assert_true(document_read_from(source, &visitor, &error));
+    assert_contains(log->str, "item@1 {\"k\":1,\"env\":[]}\n"
+                              "item@6 {\"k\":2,\"env\":[{\"k\":1,\"env\":[8]}]}\nitem@11 3\n");
+}
+
+TEST(a_bad_byte_is_found_at_any_place)
+{
+    for (int place = 1; place < 300; place++) {
+        g_autofree char *json = g_strdup_printf("[%*s\x80%300s]", place, "", ""),
+                        *log = visit(json);
+        assert_contains(log, ":1: this is not UTF-8 text");
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(lists_can_go_unread_in_some_items_alone),
+          cmocka_unit_test(a_bad_byte_is_found_at_any_place),
+          cmocka_unit_test(json_items_arrive_one_by_one_with_their_lines),
           cmocka_unit_test(yaml_gives_the_same_trees_with_anchors_and_merges),
           cmocka_unit_test(no_prefix_of_a_json_file_passes_for_the_whole),
           cmocka_unit_test(text_survives_the_edges_of_chunks),

@@ -121,7 +121,7 @@ static void check_namespace(Kube *kube, Applied *applied)
     if (!applied->ref.space || !kube->release->lists_namespaces)
         return;
     const Applied *made = kube_find_applied(kube, ref);
-    if ((made ? made->today || made < applied : kube_facts(kube, ref)->listed) ||
+    if ((made ? made->today || made < applied : *kube_listed_group(kube, ref) != NULL) ||
         holds_pods(kube, ref.name))
         return;
     applied_refuse(
@@ -206,7 +206,7 @@ static bool apply_object(Kube *kube, Applied *applied, fp_error *error)
                       "say so with --no-pods %s",
                       applied->ref.kind, applied->ref.kind);
     if (known && !applied->makes_pods)
-        kube_facts(kube, applied->ref)->listed = true;
+        *kube_listed_group(kube, applied->ref) = known->group;
     return kube_read_object(kube, &applied->piece, applied->ref.kind, error);
 }
 

@@ -25,7 +25,7 @@ typedef struct {
     const Pod *first;   /* by name */
     const char *newest; /* creation time */
     int64_t staying;    /* running and not terminating */
-    Class class;
+    Class *class;       /* in the draft */
 } Gathered;
 
 static Vocabulary *learn_selectors(const Kube *kube)
@@ -62,7 +62,7 @@ static Labels namespace_labels(Kube *kube, const char *space)
     return labels_intern(kube->interner, labels);
 }
 
-static Gathered start_class(Kube *kube, const ClassKey *key, const Pod *pod)
+static Class start_class(Kube *kube, const ClassKey *key, const Pod *pod)
 {
     const Template *template = &key->template;
     bool expendable = kube_is_placeholder(kube, template);
@@ -84,12 +84,12 @@ static Gathered start_class(Kube *kube, const ClassKey *key, const Pod *pod)
     };
     if (key->admission)
         class.admission = *key->admission;
-    return (Gathered){key, pod, "", 0, class};
+    return class;
 }
 
 static void add_to_class(Kube *kube, Gathered *gathered, const Pod *pod)
 {
-    Class *class = &gathered->class;
+    Class *class = gathered->class;
     class->running += pod->kind == POD_BOUND;
     int64_t waiting = pod->kind == POD_BOUND || class->has_own_node ? 0 : pod->copies;
     class->pending += waiting;
@@ -111,7 +111,7 @@ static void add_to_class(Kube *kube, Gathered *gathered, const Pod *pod)
 }
 
 /* Returns the classes, and leaves each pod's in `class_of`. */
-static GArray *gather(Kube *kube, Interner *keys, Id *class_of)
+static GArray *gather(Kube *kube, Interner *keys, Id first_id, Id *class_of)
 {
     g_autoptr(Vocabulary) vocabulary = learn_selectors(kube);
     GArray *all = ARRAY_OF(Gathered);
@@ -121,12 +121,19 @@ static GArray *gather(Kube *kube, Interner *keys, Id *class_of)
                         vocabulary_reduce(vocabulary, kube->interner, pod->labels, NULL),
                         pod->admission};
         Id c = class_of[p] = intern_number(keys, &key, sizeof key);
-        if (c == (Id)all->len)
-            APPEND(all, start_class(kube, interned_at(keys, c), pod));
-        add_to_class(kube, &g_array_index(all, Gathered, c), pod);
+        if (c == (Id)all->len) {
+            APPEND(all, (Gathered){interned_at(keys, c), pod, ""});
+            APPEND(kube->draft->classes, start_class(kube, &key, pod));
+        }
     }
+    /* Only now do the draft's classes stay where they are. */
     for (guint c = 0; c < all->len; c++)
-        kube_keep_gangs_whole(kube, &g_array_index(all, Gathered, c).class);
+        g_array_index(all, Gathered, c).class = draft_class(kube->draft, first_id + (Id)c);
+    for (guint p = 0; p < kube->pods->len; p++)
+        add_to_class(kube, &g_array_index(all, Gathered, class_of[p]),
+                     &g_array_index(kube->pods, Pod, p));
+    for (guint c = 0; c < all->len; c++)
+        kube_keep_gangs_whole(kube, g_array_index(all, Gathered, c).class);
     return all;
 }
 
@@ -135,17 +142,17 @@ static void mark_preemptors(GArray *classes)
     Gathered *all = (void *)classes->data;
     int64_t highest_placeholder = INT64_MIN;
     for (guint c = 0; c < classes->len; c++)
-        if (all[c].class.role == ROLE_PLACEHOLDER)
+        if (all[c].class->role == ROLE_PLACEHOLDER)
             highest_placeholder = MAX(highest_placeholder, all[c].key->template.priority);
     for (guint c = 0; c < classes->len; c++)
-        all[c].class.preempts = !all[c].key->template.never_preempts &&
-                                all[c].key->template.priority > highest_placeholder;
+        all[c].class->preempts = !all[c].key->template.never_preempts &&
+                                 all[c].key->template.priority > highest_placeholder;
 }
 
 /* From the class's content alone, so that it is the same in the next dump. */
 static const char *with_suffix(Kube *kube, const Gathered *gathered)
 {
-    const Class *class = &gathered->class;
+    const Class *class = gathered->class;
     g_autoptr(GString) content = g_string_new(NULL);
     uint64_t request = 0;
     FOR_EACH (amount, class->spec->request.amounts)
@@ -168,7 +175,7 @@ static Id newest_of(const Gathered *all, Ids classes)
     Id newest = first_of(classes);
     FOR_EACH (c, classes) {
         int order = strcmp(all[*c].newest, all[newest].newest);
-        if (all[*c].class.asked != all[newest].class.asked ? all[*c].class.asked : order > 0)
+        if (all[*c].class->asked != all[newest].class->asked ? all[*c].class->asked : order > 0)
             newest = *c;
     }
     return newest;
@@ -180,23 +187,23 @@ static void set_need(Kube *kube, Gathered *all, Ids siblings)
     Gathered *newest = &all[newest_of(all, siblings)];
     int64_t copies = 0;
     FOR_EACH (c, siblings) {
-        copies += all[*c].staying + all[*c].class.pending;
-        all[*c].class.need = all[*c].class.pending;
-        all[*c].class.need_reason = "pending";
+        copies += all[*c].staying + all[*c].class->pending;
+        all[*c].class->need = all[*c].class->pending;
+        all[*c].class->need_reason = "pending";
     }
-    if (newest->class.has_own_node)
+    if (newest->class->has_own_node)
         return;
     const Facts *facts = kube_facts(kube, newest->key->template.owner);
     int64_t surge = facts->surge;
     FOR_EACH_MAKER (link, kube, newest->first->template->owner)
         facts = facts->hpa ? facts : kube_facts(kube, link.at);
     int64_t most = facts->hpa_max * MAX(facts->pods_per_replica, 1), growth = most - copies;
-    newest->class.autoscaler = facts->hpa;
-    newest->class.autoscaler_room = MAX(growth, 0);
-    newest->class.autoscaler_most = most;
+    newest->class->autoscaler = facts->hpa;
+    newest->class->autoscaler_room = MAX(growth, 0);
+    newest->class->autoscaler_most = most;
     if (MAX(growth, surge) > 0) {
-        newest->class.need += MAX(growth, surge);
-        newest->class.need_reason = growth >= surge ? "hpa" : "surge";
+        newest->class->need += MAX(growth, surge);
+        newest->class->need_reason = growth >= surge ? "hpa" : "surge";
     }
 }
 
@@ -205,18 +212,18 @@ static void mark_daemon(Gathered *all, Ids siblings)
 {
     Gathered *commonest = &all[siblings.items[0]];
     FOR_EACH (c, siblings) {
-        if (all[*c].class.daemon)
+        if (all[*c].class->daemon)
             return;
         commonest = all[*c].staying > commonest->staying ? &all[*c] : commonest;
     }
-    commonest->class.daemon = !commonest->class.belongs_to_node &&
-                              text_equal(commonest->key->template.owner.kind, "DaemonSet");
+    commonest->class->daemon = !commonest->class->belongs_to_node &&
+                               text_equal(commonest->key->template.owner.kind, "DaemonSet");
 }
 
 /* The same number for classes that differ only in their CPU and memory. */
 static Id number_without_size(const Gathered *gathered, Interner *scratch, Interner *keys)
 {
-    const Class *class = &gathered->class;
+    const Class *class = gathered->class;
     Spec spec = *class->spec;
     Amounts rest = spec.request.amounts;
     while (rest.count && rest.items->resource <= RESOURCE_MEMORY)
@@ -243,34 +250,34 @@ static void mark_successors(Gathered *all, Ids siblings, Id first_id)
         Ids sizes = ids_of(alike, k);
         Id newest = newest_of(all, sizes);
         FOR_EACH (c, sizes)
-            if (sizes.count > FEW_SIZES && *c != newest && !all[*c].class.need)
-                all[*c].class.successor = 1 + first_id + newest;
+            if (sizes.count > FEW_SIZES && *c != newest && !all[*c].class->need)
+                all[*c].class->successor = 1 + first_id + newest;
     }
 }
 
-static void name_classes(Kube *kube, GArray *classes)
+static void name_classes(Kube *kube, GArray *classes, Id first_id)
 {
     Gathered *all = (void *)classes->data;
     g_autoptr(GHashTable) by_name = ids_table_new();
     for (Id c = 0; c < (Id)classes->len; c++) {
         Ref owner = all[c].key->template.owner;
         owner.name = owner.name ? owner.name : all[c].first->name;
-        all[c].class.name = kube_name(kube, owner);
-        if (all[c].class.belongs_to_node)
-            all[c].class.name =
-                intern_printf(kube->interner, "%s@%s", all[c].class.name, all[c].first->node);
-        APPEND(ids_under(by_name, all[c].class.name), c);
+        all[c].class->name = kube_name(kube, owner);
+        if (all[c].class->belongs_to_node)
+            all[c].class->name =
+                intern_printf(kube->interner, "%s@%s", all[c].class->name, all[c].first->node);
+        APPEND(ids_under(by_name, all[c].class->name), c);
     }
     for (Id c = 0; c < (Id)classes->len; c++) {
-        const GArray *siblings = ids_under(by_name, all[c].class.name);
+        const GArray *siblings = ids_under(by_name, all[c].class->name);
         if (g_array_index(siblings, Id, 0) == c) {
             set_need(kube, all, VIEW(Ids, siblings));
             mark_daemon(all, VIEW(Ids, siblings));
             if (siblings->len > FEW_SIZES)
-                mark_successors(all, VIEW(Ids, siblings), (Id)kube->draft->classes->len);
+                mark_successors(all, VIEW(Ids, siblings), first_id);
         }
         if (siblings->len > 1)
-            all[c].class.name = with_suffix(kube, &all[c]);
+            all[c].class->name = with_suffix(kube, &all[c]);
     }
 }
 
@@ -279,7 +286,7 @@ static void warn_of_classes(Kube *kube, const GArray *classes)
     Warnings *warnings = kube->draft->fleet->warnings;
     const Gathered *all = (const void *)classes->data;
     for (guint c = 0; c < classes->len; c++) {
-        const Class *class = &all[c].class;
+        const Class *class = all[c].class;
         if (class->has_own_node)
             warn(warnings, class->name,
                  "pods that each get a node of their own, as on Fargate, are never short and are "
@@ -296,11 +303,10 @@ Id *kube_add_classes(Kube *kube)
 {
     g_autoptr(Interner) keys = interner_new();
     Id *class_of = g_new0(Id, kube->pods->len);
-    g_autoptr(GArray) classes = gather(kube, keys, class_of);
+    Id first_id = (Id)kube->draft->classes->len;
+    g_autoptr(GArray) classes = gather(kube, keys, first_id, class_of);
     mark_preemptors(classes);
-    name_classes(kube, classes);
+    name_classes(kube, classes, first_id);
     warn_of_classes(kube, classes);
-    for (guint c = 0; c < classes->len; c++)
-        APPEND(kube->draft->classes, g_array_index(classes, Gathered, c).class);
     return class_of;
 }

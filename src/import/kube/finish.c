@@ -1,6 +1,7 @@
 /* The steps from records to classes and workloads, and why each comes where it does. */
 #include "import/kube/kube.h"
 
+#include "base/system.h"
 #include "import/kube/admission/admission.h"
 #include "import/kube/admission/review.h"
 #include "import/kube/classes.h"
@@ -56,6 +57,13 @@ static bool qualify_pods(Kube *kube, fp_error *error)
     return true;
 }
 
+static void forget_intakes(Kube *kube)
+{
+    g_clear_pointer(&kube->intakes, interner_free);
+    for (guint p = 0; p < kube->pods->len; p++)
+        g_array_index(kube->pods, Pod, p).intake = NULL;
+}
+
 /* Pods no longer change, so like ones can be told. All else here needs their classes. */
 static void fill_draft(Kube *kube)
 {
@@ -78,6 +86,11 @@ bool kube_finish(Kube *kube, fp_error *error)
     g_array_sort(kube->pods, compare_pods);
     if (!qualify_pods(kube, error))
         return false;
+    /* Memory peaks while the classes are made. */
+    if (!kube->keeps_intakes)
+        forget_intakes(kube);
+    if (kube->pods->len > MANY_PODS)
+        return_free_memory();
     fill_draft(kube);
     return true;
 }

@@ -193,13 +193,12 @@ static bool is_repeat(Kube *kube, const KubeKind *kind, Ref ref)
 {
     if (!ref.name || kube->in_manifest)
         return false;
-    Facts *facts = kube_facts(kube, ref);
-    bool repeat = facts->listed && facts->group == kind->group;
+    const char **group = kube_listed_group(kube, ref);
+    bool repeat = *group == kind->group;
     if (repeat && (!kube->folder.is_open || kind->read == read_node))
         warn(kube->draft->fleet->warnings, kube_name(kube, ref),
              "objects that are in the input twice were counted once");
-    facts->listed = true;
-    facts->group = kind->group;
+    *group = kind->group;
     return repeat;
 }
 

@@ -4,6 +4,10 @@
 
 #include "import/kube/records/records.h"
 
+enum {
+    MANY_PODS = 20000 /* from which their records take memory that is worth handing back */
+};
+
 /* In a manifest, workloads are questions; in a dump they are facts. */
 bool kube_read(Kube *kube, Source *source, bool is_manifest, fp_error *error);
 

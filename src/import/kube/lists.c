@@ -112,19 +112,32 @@ static bool on_document(void *context, const Piece *document, fp_error *error)
     return kube_read_object(context, document, kind, error);
 }
 
+static bool spares_pods(const Kube *kube)
+{
+    const GArray *objects = kube->release->objects;
+    for (guint i = 0; i < objects->len; i++)
+        if (text_equal(g_array_index(objects, Applied, i).ref.kind, "Pod"))
+            return false;
+    return kube_release_is_at(kube, RELEASE_MEETS_CLUSTER);
+}
+
 bool kube_read(Kube *kube, Source *source, bool is_manifest, fp_error *error)
 {
-    /* A release reads them all, since it compares whole templates. The scores read the first. */
+    /* The scores read the first. A release compares whole objects with its own, and so can spare
+     * only the pods, if it has none itself. */
     static const char *const UNREAD[] = {
         "images",       "env",    "envFrom", "command",       "args",
         "volumeMounts", "podIPs", "hostIPs", "managedFields", NULL};
-    DocumentVisitor visitor = {"items",
-                               on_item,
-                               on_document,
-                               kube,
-                               .is_like_kubectl = true,
-                               .unread_lists =
-                                   kube->release ? NULL : UNREAD + kube->reads_preferences};
+    DocumentVisitor visitor = {
+        "items",
+        on_item,
+        on_document,
+        kube,
+        .is_like_kubectl = true,
+        .unread_lists =
+            kube->release && !spares_pods(kube) ? NULL : UNREAD + kube->reads_preferences,
+        .unread_only_in = kube->release ? "{\"apiVersion\":\"v1\",\"kind\":\"Pod\"," : NULL,
+        .threads = kube->threads};
     guint before = kube->controllers->len;
     kube->in_manifest = is_manifest;
     if (!document_read_from(source, &visitor, error))

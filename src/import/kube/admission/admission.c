@@ -113,8 +113,8 @@ static Ruling rule_on(Kube *kube, const SpacePolicy *policy, Pod pod)
     Interner *interner = kube->interner;
     LimitRanges ranges = VIEW(LimitRanges, policy->ranges);
     ResourceQuotas quotas = VIEW(ResourceQuotas, policy->quotas);
-    Intake defaulted = limit_ranges_default(interner, ranges, *pod.intake);
-    const Intake *intake = INTERN_VALUE(interner, defaulted);
+    Intake defaulted = limit_ranges_default(kube, ranges, *pod.intake);
+    const Intake *intake = INTERN_VALUE(kube->intakes, defaulted);
     const char *refusal = refuse_pod(interner, policy, pod.intake, intake);
     Admission admission = {
         charge_for(kube, quotas, pod_exists(&pod) ? pod.intake : intake, &pod, false),

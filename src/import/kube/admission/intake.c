@@ -55,7 +55,7 @@ Intake kube_intake(Kube *kube, Value spec)
     g_autoptr(GArray) containers = ARRAY_OF(Container);
     add_containers(kube, AT(spec, "initContainers"), true, containers);
     add_containers(kube, AT(spec, "containers"), false, containers);
-    Intake intake = {.containers = INTERN_LIST(Containers, kube->interner, containers),
+    Intake intake = {.containers = INTERN_LIST(Containers, kube->intakes, containers),
                      .own = {kube_resource_list(kube, AT(spec, "resources", "requests")),
                              kube_resource_list(kube, AT(spec, "resources", "limits"))},
                      .overhead = kube_resource_list(kube, AT(spec, "overhead")),
@@ -123,7 +123,7 @@ void kube_change_intake(Kube *kube, Pod *pod, Intake intake)
     }
     spec.request.amounts = amounts_intern(kube->interner, amounts);
     kube_respec(kube, pod, spec);
-    pod->intake = INTERN_VALUE(kube->interner, intake);
+    pod->intake = INTERN_VALUE(kube->intakes, intake);
 }
 
 static const Container *container_named(Containers containers, const char *name)
@@ -156,8 +156,7 @@ static void add_injected(Containers known, Containers running, bool are_main, GA
             APPEND(containers, *container);
 }
 
-Intake intake_carried_over(Interner *interner, Intake fresh, const Intake *made,
-                           const Intake *running)
+Intake intake_carried_over(Kube *kube, Intake fresh, const Intake *made, const Intake *running)
 {
     g_autoptr(GArray) known = ARRAY_OF(Container);
     g_array_append_vals(known, made->containers.items, (guint)made->containers.count);
@@ -170,11 +169,11 @@ Intake intake_carried_over(Interner *interner, Intake fresh, const Intake *made,
         const Container *then = container_named(made->containers, stated->name),
                         *became = container_named(running->containers, stated->name);
         for (ResourceSide side = 0; then && became && side < SIDES; side++)
-            container.states[side] = carried_over(interner, stated->states[side],
+            container.states[side] = carried_over(kube->interner, stated->states[side],
                                                   then->states[side], became->states[side]);
         APPEND(containers, container);
     }
     add_injected(VIEW(Containers, known), running->containers, true, containers);
-    fresh.containers = INTERN_LIST(Containers, interner, containers);
+    fresh.containers = INTERN_LIST(Containers, kube->intakes, containers);
     return fresh;
 }

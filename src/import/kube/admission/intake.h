@@ -15,7 +15,7 @@ typedef enum {
     CONTAINER_SIDECAR, /* an init container that goes on running */
 } ContainerKind;
 
-/* All of these are interned, and so have no padding. */
+/* All of these are interned among the reader's intakes, and so have no padding. */
 typedef struct {
     const char *name;
     ResourceList states[SIDES];
@@ -53,5 +53,4 @@ const Container *intake_silent_on(const Intake *intake, ResourceSide side, const
 void kube_change_intake(Kube *kube, Pod *pod, Intake intake);
 
 /* `fresh` with what `running` has beyond `made`, the template that made it. */
-Intake intake_carried_over(Interner *interner, Intake fresh, const Intake *made,
-                           const Intake *running);
+Intake intake_carried_over(Kube *kube, Intake fresh, const Intake *made, const Intake *running);

@@ -45,8 +45,9 @@ static ResourceList defaults_of(Interner *interner, LimitRanges ranges, Resource
     return defaults;
 }
 
-Intake limit_ranges_default(Interner *interner, LimitRanges ranges, Intake intake)
+Intake limit_ranges_default(Kube *kube, LimitRanges ranges, Intake intake)
 {
+    Interner *interner = kube->interner;
     g_autoptr(GArray) containers = ARRAY_OF(Container);
     FOR_EACH (stated, intake.containers) {
         Container container = *stated;
@@ -55,7 +56,7 @@ Intake limit_ranges_default(Interner *interner, LimitRanges ranges, Intake intak
                                                       defaults_of(interner, ranges, side));
         APPEND(containers, container);
     }
-    intake.containers = INTERN_LIST(Containers, interner, containers);
+    intake.containers = INTERN_LIST(Containers, kube->intakes, containers);
     return intake;
 }
 

@@ -5,7 +5,7 @@
 
 void kube_read_limit_range(Kube *kube, Value object, Ref ref);
 
-Intake limit_ranges_default(Interner *interner, LimitRanges ranges, Intake intake);
+Intake limit_ranges_default(Kube *kube, LimitRanges ranges, Intake intake);
 
 /* A resource that the pod leaves to two LimitRanges with different defaults, or NULL. */
 const char *limit_ranges_dispute(LimitRanges ranges, const Intake *intake);

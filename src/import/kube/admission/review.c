@@ -41,8 +41,7 @@ void kube_review_template(Kube *kube, Value template, bool in_manifest, Pod *pod
 
     const SpacePolicy *policy = space_policy(kube, pod->template->owner.space);
     LimitRanges ranges = VIEW(LimitRanges, in_manifest ? policy->ranges : policy->ranges_today);
-    Intake stated = kube_intake(kube, spec),
-           intake = limit_ranges_default(kube->interner, ranges, stated);
+    Intake stated = kube_intake(kube, spec), intake = limit_ranges_default(kube, ranges, stated);
     if (intake.containers.items != stated.containers.items && !spec.reading->failed)
         write_containers(spec, &intake);
     const char *disputed = limit_ranges_dispute(ranges, &stated);
@@ -57,5 +56,5 @@ void kube_review_template(Kube *kube, Value template, bool in_manifest, Pod *pod
     intake.refusal = by_space     ? by_space
                      : by_runtime ? by_runtime
                                   : request_above_limit(kube->interner, &stated, &intake);
-    pod->intake = INTERN_VALUE(kube->interner, intake);
+    pod->intake = INTERN_VALUE(kube->intakes, intake);
 }

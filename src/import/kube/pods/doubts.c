@@ -111,8 +111,8 @@ static void doubt_namespace_selectors(Kube *kube, Id first)
     const Draft *draft = kube->draft;
     g_autoptr(GArray) unlabelled = ARRAY_OF(Id);
     for (Id c = first; c < (Id)draft->classes->len; c++)
-        if (!kube_facts(kube, kube_ref(kube, NULL, "Namespace", draft_class(draft, c)->space))
-                 ->listed)
+        if (!*kube_listed_group(kube,
+                                kube_ref(kube, NULL, "Namespace", draft_class(draft, c)->space)))
             APPEND(unlabelled, c);
     for (Id c = first; c < (Id)draft->classes->len; c++) {
         Class *class = draft_class(draft, c);

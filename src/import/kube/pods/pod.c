@@ -30,7 +30,7 @@ static const char *without_suffix(Kube *kube, const char *name, const char *suff
 static void infer_owner_of(Kube *kube, Ref owner, Labels labels)
 {
     Facts *facts = kube_facts(kube, owner);
-    if (facts->listed || facts->owner)
+    if (facts->owner || *kube_listed_group(kube, owner))
         return;
     Ref parent = {0};
     const char *dash = strrchr(owner.name, '-');
@@ -76,7 +76,7 @@ Pod kube_pod_of(Kube *kube, Value object, Ref ref, Template template, Pod pod)
     template.has_own_node = labels_find(pod.labels, "eks.amazonaws.com/fargate-profile") ||
                             value_is(AT(spec_value, "schedulerName"), "fargate-scheduler");
     pod.gang = kube_gang_of_pod(kube, AT(object, "metadata"), pod.labels, ref.space);
-    pod.template = INTERN_VALUE(kube->interner, template);
+    pod.template = INTERN_VALUE(kube->templates, template);
     pod.prefers_arch = kube_prefers_arch(AT(object, "spec"));
     pod.move_cost = read_move_cost(AT(object, "metadata", "annotations", "fleetplan/move-cost"));
     pod.mounts = kube_mounts(kube, spec_value, template.owner, pod.name);
@@ -94,7 +94,7 @@ Pod kube_pod_of(Kube *kube, Value object, Ref ref, Template template, Pod pod)
         kube_request(kube, spec_value, status, list);
         Labels origins = labels_intern(kube->interner, list);
         g_hash_table_insert(kube->origins, (gpointer)pod.template,
-                            (gpointer)INTERN_VALUE(kube->interner, origins));
+                            (gpointer)interner_keep(kube->interner, &origins, sizeof origins));
     }
     return pod;
 }
@@ -166,7 +166,7 @@ void kube_read_pod(Kube *kube, Value object, Ref ref)
         pod.node = node_of_daemon(kube, AT(object, "spec"));
     pod = kube_pod_of(kube, object, ref, template, pod);
     Intake intake = kube_intake(kube, AT(object, "spec"));
-    pod.intake = INTERN_VALUE(kube->interner, intake);
+    pod.intake = INTERN_VALUE(kube->intakes, intake);
     kube_learn_runtime_class(kube, AT(object, "spec"), &pod);
     kube_add_pod(kube, object, pod);
 }

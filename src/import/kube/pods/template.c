@@ -56,9 +56,8 @@ Pod kube_pod_from_template(Kube *kube, const Controller *controller, const PodSe
 
 void kube_carry_over(Kube *kube, Pod *fresh, const Pod *made, const Pod *running)
 {
-    kube_change_intake(
-        kube, fresh,
-        intake_carried_over(kube->interner, *fresh->intake, made->intake, running->intake));
+    kube_change_intake(kube, fresh,
+                       intake_carried_over(kube, *fresh->intake, made->intake, running->intake));
     Template template = *fresh->template;
     template.has_own_node = running->template->has_own_node;
     kube_retemplate(kube, fresh, template);

@@ -41,8 +41,6 @@ typedef struct {
     bool has_priority;        /* those two are known */
     bool is_virtual;          /* of a node, which is then not in the draft */
     bool is_old;              /* of a node that has had its time to start */
-    bool listed;              /* the object itself was in the input */
-    const char *group;        /* of the object that was listed */
 } Facts;
 
 /* A node that the scheduler has promised to a pod, which waits there for its victims to end. */

@@ -95,8 +95,8 @@ typedef struct {
     const PodDevices *devices;  /* or NULL */
     const Request *held;        /* as a workload's */
     const DeviceCharges *device_charges; /* or NULL */
-    const struct Intake *intake;
-    const Admission *admission; /* NULL if no quota or rule bears on it */
+    const struct Intake *intake;         /* until admission is done, unless intakes are kept */
+    const Admission *admission;          /* NULL if no quota or rule bears on it */
     NewClaims new_claims;
     Doubts doubts;
     int64_t copies;

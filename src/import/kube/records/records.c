@@ -18,6 +18,10 @@ Kube *kube_new(Draft *draft, Expendable expendable)
     Kube *kube = g_new(Kube, 1);
     *kube = (Kube){.draft = draft,
                    .interner = draft->interner,
+                   .templates = interner_new(),
+                   .intakes = interner_new(),
+                   .listed = interner_new(),
+                   .listed_groups = g_ptr_array_new(),
                    .expendable = expendable,
                    .nominations = ARRAY_OF(Nomination),
                    .pods = ARRAY_OF(Pod),
@@ -48,6 +52,10 @@ void kube_free(Kube *kube)
     g_hash_table_unref(kube->origins);
     g_hash_table_unref(kube->device_objects);
     g_ptr_array_unref(kube->kindless);
+    g_ptr_array_unref(kube->listed_groups);
+    interner_free(kube->listed);
+    interner_free(kube->templates);
+    interner_free(kube->intakes);
     g_free(kube);
 }
 
@@ -65,6 +73,13 @@ Facts *kube_facts(Kube *kube, Ref ref)
     if (!facts)
         g_hash_table_insert(kube->facts, (gpointer)key, facts = g_new0(Facts, 1));
     return facts;
+}
+
+const char **kube_listed_group(Kube *kube, Ref ref)
+{
+    Id number = intern_number(kube->listed, &ref, sizeof ref);
+    g_ptr_array_set_size(kube->listed_groups, interned_count(kube->listed));
+    return (const char **)&kube->listed_groups->pdata[number];
 }
 
 GArray *kube_records(Kube *kube, const char *type, guint size)
@@ -92,7 +107,7 @@ void kube_respec(Kube *kube, Pod *pod, Spec spec)
 void kube_retemplate(Kube *kube, Pod *pod, Template template)
 {
     gpointer origins = g_hash_table_lookup(kube->origins, pod->template);
-    pod->template = INTERN_VALUE(kube->interner, template);
+    pod->template = INTERN_VALUE(kube->templates, template);
     if (!g_hash_table_contains(kube->origins, pod->template))
         g_hash_table_insert(kube->origins, (gpointer)pod->template, origins);
 }

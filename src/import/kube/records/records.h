@@ -51,12 +51,16 @@ typedef struct ReleaseDraft ReleaseDraft;
 typedef struct {
     Draft *draft;
     ReleaseDraft *release; /* or NULL */
-    Interner *interner;
+    Interner *interner;    /* the fleet's */
+    /* Each pod may have its own template and intake, so these are not kept with the fleet. */
+    Interner *templates, *intakes;
+    bool keeps_intakes; /* past admission, for a resize */
     ClusterOrigin origin;
     FolderReading folder;
     Expendable expendable;
     const char *default_priority_class; /* or NULL */
     GArray *nominations;
+    int threads; /* that may read a file */
     bool in_manifest;
     bool reads_preferences; /* what only the scheduler's scores need */
     const Piece *piece;     /* the object that is being read */
@@ -64,6 +68,8 @@ typedef struct {
     GArray *virtual_nodes;
     GHashTable *records;        /* see RECORDS_OF() */
     GHashTable *facts;          /* by interned Ref */
+    Interner *listed;           /* Refs, */
+    GPtrArray *listed_groups;   /* and by their numbers: see kube_listed_group() */
     GHashTable *origins;        /* of the request, by Template */
     GHashTable *device_objects; /* by interned Ref */
     bool has_hami;
@@ -79,6 +85,10 @@ Ref kube_ref(Kube *kube, const char *space, const char *kind, const char *name);
 
 /* Empty facts are made for an object that has none yet. */
 Facts *kube_facts(Kube *kube, Ref ref);
+
+/* The API group with which an object itself was in the input, or NULL if it was not. This is no
+ * part of its facts, since every pod has it. The place is valid until the next call. */
+const char **kube_listed_group(Kube *kube, Ref ref);
 
 /* The GArray in which a reader keeps its records of one type, until they are joined. */
 #define RECORDS_OF(kube, Type) kube_records(kube, #Type, sizeof(Type))

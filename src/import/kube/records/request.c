@@ -210,14 +210,14 @@ static void read_pod_level(Kube *kube, Value spec, const Quantities *containers,
 
 Request kube_request(Kube *kube, Value spec, Value status, GArray *origins)
 {
-    g_autofree GString **steady_parts = origins ? g_new0(GString *, MOST_RESOURCES) : NULL;
-    g_autofree const char **peak_names = origins ? g_new0(const char *, MOST_RESOURCES) : NULL;
+    GString *steady_parts[MOST_RESOURCES];
+    const char *peak_names[MOST_RESOURCES];
     Sum sum; /* not zeroed whole: it is large, and this runs for every pod */
     sum.kube = kube;
     sum.status = status;
     sum.steady.count = sum.sidecars.count = sum.init_peak.count = 0;
-    sum.steady_parts = steady_parts;
-    sum.peak_names = peak_names;
+    sum.steady_parts = origins ? memset(steady_parts, 0, sizeof steady_parts) : NULL;
+    sum.peak_names = origins ? memset(peak_names, 0, sizeof peak_names) : NULL;
     add_containers(&sum, spec);
 
     Quantities containers, pod_level, overhead, total;
