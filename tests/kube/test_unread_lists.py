@@ -1,7 +1,7 @@
 """Lists that are never read are skipped in indented JSON, and nothing else is."""
 import json
 
-from program import ProgramTest, container, node, pod
+from program import ProgramTest, container, node, pod, thing
 
 TRICKY = ["]", "[{", '"', "\\", '\\"]', '"env": [\n', "é"]
 
@@ -24,3 +24,22 @@ class UnreadLists(ProgramTest):
         text = json.dumps(self.cluster("lots"), indent=4)
         line = text[:text.rindex('"kind": "Pod"')].count("\n")
         self.assert_refused(["fit", self.write("dump.json", text)], f"dump.json:{line}:", "lots")
+
+    def test_check_still_compares_the_lists_of_what_a_release_replaces(self):
+        def with_env(value):
+            return [{"env": [{"name": "A", "value": value}], "image": "a"} | container(cpu=1)]
+
+        def bare(value):
+            return {"apiVersion": "v1"} | pod("solo", "n", owner=None, containers=with_env(value))
+
+        def job(value):
+            return thing("Job", "once", spec={"template": {"spec": {
+                "containers": with_env(value), "restartPolicy": "Never"}}})
+
+        cluster = {"kind": "List", "items": [bare("old"), job("old"), node("n", 9)]}
+        dump = self.write("dump.json", json.dumps(cluster, indent=4))
+        for make in bare, job:
+            for value, cause in ("old", None), ("new", "immutable"):
+                release = self.write("release.json", json.dumps(make(value)))
+                _, out, _ = self.call("check", dump, "--apply", release, "-o", "json")
+                self.assertEqual(json.loads(out)["workloads"][0]["cause"], cause)

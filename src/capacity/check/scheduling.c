@@ -158,13 +158,6 @@ void schedule_pod(Play *play, Id w)
     APPEND(play->unscheduled, w);
 }
 
-static int compare_priorities(gconstpointer left, gconstpointer right, gpointer setup)
-{
-    return ORDER(setup_class(setup, *(const Id *)right)->priority,
-                 setup_class(setup, *(const Id *)left)->priority);
-}
-
-/* Each pod has a backoff of its own, so among equals any may come first. */
 void schedule_again(Play *play)
 {
     g_autoptr(GArray) hopeful = ARRAY_OF(Id);
@@ -179,8 +172,7 @@ void schedule_again(Play *play)
             g_array_index(play->unscheduled, Id, kept++) = *w;
     }
     g_array_set_size(play->unscheduled, kept);
-    random_shuffle(&play->random, (Id *)(void *)hopeful->data, (Id)hopeful->len);
-    g_array_sort_with_data(hopeful, compare_priorities, (gpointer)play->setup);
+    scheduler_line_up(play->setup->fleet, hopeful, &play->random);
     FOR_EACH (w, VIEW(Ids, hopeful))
         schedule_pod(play, *w);
 }

@@ -40,19 +40,11 @@ static void count_down(Rehearsal *rehearsal, Id w, int step)
     dip->most_down = MAX(dip->most_down, rehearsal->down[workload->class]);
 }
 
-static int compare_priorities(gconstpointer a, gconstpointer b, gpointer context)
-{
-    const Rehearsal *rehearsal = context;
-    return ORDER(rehearsal->fleet->classes[workload_of(rehearsal, *(const Id *)b)->class].priority,
-                 rehearsal->fleet->classes[workload_of(rehearsal, *(const Id *)a)->class].priority);
-}
-
-/* A volume on the old node's own disk went with it. Returns whether any pod found a node. */
+/* Returns whether any pod found a node. */
 static bool schedule_queue(Rehearsal *rehearsal)
 {
     GArray *queue = rehearsal->queue;
-    random_shuffle(&rehearsal->random, (Id *)queue->data, (Id)queue->len);
-    g_array_sort_with_data(queue, compare_priorities, rehearsal);
+    scheduler_line_up(rehearsal->fleet, queue, &rehearsal->random);
     g_autoptr(GHashTable) refused = g_hash_table_new(NULL, NULL);
     Budget free = {INT64_MAX};
     guint kept = 0, before = queue->len;
@@ -61,8 +53,7 @@ static bool schedule_queue(Rehearsal *rehearsal)
         gpointer kind =
             workload->pins ? (gpointer)workload : &rehearsal->fleet->classes[workload->class];
         bool is_hopeless =
-            workload->firm_hold == HOLD_LOCAL_VOLUME || workload->firm_hold == HOLD_REFUSED ||
-            workload->firm_hold == HOLD_OVER_QUOTA || g_hash_table_contains(refused, kind);
+            never_runs_again(workload->firm_hold) || g_hash_table_contains(refused, kind);
         Id node = is_hopeless ? NO_ID : scheduler_choose(rehearsal->stage->scheduler, *w, &free);
         if (node == NO_ID) {
             g_hash_table_add(refused, is_hopeless ? NULL : kind);

@@ -8,6 +8,12 @@
 #include "capacity/roll/successors.h"
 #include "capacity/scheduler/scheduler.h"
 
+/* Once it is evicted. A volume on the old node's own disk goes with that node. */
+static inline bool never_runs_again(Hold hold)
+{
+    return hold == HOLD_LOCAL_VOLUME || hold == HOLD_REFUSED || hold == HOLD_OVER_QUOTA;
+}
+
 /* A pod that keeps a node from being drained. */
 typedef struct {
     Id workload, node;

@@ -93,7 +93,7 @@ static void add_stickings(const Roll *roll, State *state)
 static Cause explain_stranded(const State *state, Id w, void *context, GString *out)
 {
     Hold hold = state->fleet->workloads[w].firm_hold;
-    if (hold != HOLD_LOCAL_VOLUME && hold != HOLD_REFUSED && hold != HOLD_OVER_QUOTA)
+    if (!never_runs_again(hold))
         return explain_refusals(state, w, context, out);
     g_string_append(out, hold == HOLD_LOCAL_VOLUME ? "its volume was deleted with its old node"
                                                    : hold_describe(hold));

@@ -12,7 +12,10 @@ static const Spread DEFAULT_SPREADS[] = {
 /* Workloads that no soft rule tells apart. */
 typedef struct {
     const Preferences *preferences;
-    const Class *class;
+    const char *space;
+    Labels space_labels;
+    Tolerations tolerations;
+    Terms affinity;
 } Likeness;
 
 struct LeaningsCache {
@@ -26,7 +29,9 @@ struct LeaningsCache {
 static Id likeness_of(LeaningsCache *cache, Id w)
 {
     const Workload *workload = &cache->fleet->workloads[w];
-    Likeness likeness = {workload->preferences, &cache->fleet->classes[workload->class]};
+    const Class *class = &cache->fleet->classes[workload->class];
+    Likeness likeness = {workload->preferences, class->space, class->space_labels,
+                         class->spec->eligibility.tolerations, class->spec->affinity};
     return intern_number(cache->likenesses, &likeness, sizeof likeness);
 }
 
@@ -94,7 +99,7 @@ static void weigh_nodes(LeaningsCache *cache, const Likeness *own, Leanings *lea
     for (Id n = 0; n < fleet->node_count; n++) {
         const Node *node = &fleet->nodes[n];
         FOR_EACH (taint, node->appeal ? node->appeal->taints : (Taints){0})
-            untolerated[n] += !tolerates(own->class->spec->eligibility.tolerations, taint);
+            untolerated[n] += !tolerates(own->tolerations, taint);
         FOR_EACH (term, own->preferences->nodes)
             if (selector_matches(term->selector, node->labels, node->name))
                 preferred[n] += (int32_t)term->weight;
@@ -131,7 +136,7 @@ static void weigh_images(LeaningsCache *cache, const Likeness *own, Leanings *le
 
 static bool picks(const Term *term, const Likeness *other)
 {
-    return term_covers_space(term, other->class->space, other->class->space_labels) &&
+    return term_covers_space(term, other->space, other->space_labels) &&
            selector_matches(*term->selector, other->preferences->labels, NULL);
 }
 
@@ -165,7 +170,7 @@ static ScopedPullsList find_pulls(LeaningsCache *cache, const Likeness *own)
             if (picks(&wish->term, own))
                 add_pulls(lists, scope_by(cache, wish->term.key), ids_of(cache->alike, k),
                           wish->weight);
-        FOR_EACH (term, other->class->spec->affinity)
+        FOR_EACH (term, other->affinity)
             if (picks(term, own))
                 add_pulls(lists, scope_by(cache, term->key), ids_of(cache->alike, k),
                           REQUIRED_AFFINITY_WEIGHT);

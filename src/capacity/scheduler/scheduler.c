@@ -9,43 +9,38 @@ enum {
     LEAST_PERCENT_SCORED = 5,
     NODES_PER_PERCENT = 125,
     SAFE_LEAD = 8, /* in points: other pods come and go, and shift the scores a little */
+    MOST_KINDS_KEPT = 4096,
+    CHANGES_KEPT = 1 << 15,
+    PLACES_PER_WORD = 64,
 };
 
-/* Whether a node was in reach and had room, at one version of it. */
+/* Some places in the order of nodes, as bits. */
 typedef struct {
-    uint32_t version;
-    bool has_room;
-} Glance;
+    uint64_t unknown;  /* the node has changed since the last look */
+    uint64_t has_room; /* it was in reach and had room then */
+} Glances;
+
+/* What is known of the nodes, for workloads of one class and reach. */
+typedef struct {
+    Id kind;
+    int64_t changes; /* that it has heard of */
+    Glances *words;
+} Outlook;
 
 struct KubeScheduler {
     State *state;
     size_t mark;
     Scorer *scorer;
-    Surcharge *surcharges, *first_surcharges; /* by node */
     Random random;
-    Id *order, next;    /* each search goes on where the last one stopped */
-    Id *place_of;       /* by node, in that order */
-    uint32_t *versions; /* by place: it rises with each change to the node there */
-    Interner *kinds;    /* of workloads */
-    GPtrArray *glances; /* by kind */
+    Id *order, next;          /* each search goes on where the last one stopped */
+    Id *place_of;             /* by node, in that order */
+    Id changed[CHANGES_KEPT]; /* a ring of the places whose nodes changed last */
+    int64_t changes;
+    Interner *kinds;                   /* of workloads */
+    Outlook outlooks[MOST_KINDS_KEPT]; /* by the remainder of their kind */
     Id *candidates;
     int64_t *totals;
 };
-
-static void count_surcharge(KubeScheduler *scheduler, Id workload, int64_t step)
-{
-    const Preferences *preferences = scheduler->state->fleet->workloads[workload].preferences;
-    Id node = scheduler->state->seats[workload].node;
-    if (!preferences || node == NO_ID)
-        return;
-    scheduler->surcharges[node].cpu += step * preferences->surcharge.cpu;
-    scheduler->surcharges[node].memory += step * preferences->surcharge.memory;
-}
-
-static size_t surcharges_size(const Fleet *fleet)
-{
-    return ((size_t)fleet->node_count + 1) * sizeof(Surcharge);
-}
 
 KubeScheduler *scheduler_new(State *state)
 {
@@ -53,18 +48,12 @@ KubeScheduler *scheduler_new(State *state)
     KubeScheduler *scheduler = g_new(KubeScheduler, 1);
     *scheduler = (KubeScheduler){.state = state,
                                  .mark = state_mark(state),
-                                 .surcharges = NEW_ARRAY(Surcharge, fleet->node_count),
+                                 .scorer = scorer_new(state),
                                  .order = ids_in_order(fleet->node_count),
                                  .place_of = ids_in_order(fleet->node_count),
-                                 .versions = NEW_ARRAY(uint32_t, fleet->node_count),
                                  .kinds = interner_new(),
-                                 .glances = g_ptr_array_new_with_free_func(g_free),
                                  .candidates = NEW_ARRAY(Id, fleet->node_count),
                                  .totals = NEW_ARRAY(int64_t, fleet->node_count)};
-    for (Id w = 0; w < fleet->workload_count; w++)
-        count_surcharge(scheduler, w, 1);
-    scheduler->first_surcharges = g_memdup2(scheduler->surcharges, surcharges_size(fleet));
-    scheduler->scorer = scorer_new(state, scheduler->surcharges);
     return scheduler;
 }
 
@@ -73,13 +62,11 @@ void scheduler_free(KubeScheduler *scheduler)
     if (!scheduler)
         return;
     scorer_free(scheduler->scorer);
-    g_free(scheduler->surcharges);
-    g_free(scheduler->first_surcharges);
     g_free(scheduler->order);
     g_free(scheduler->place_of);
-    g_free(scheduler->versions);
     interner_free(scheduler->kinds);
-    g_ptr_array_unref(scheduler->glances);
+    for (size_t i = 0; i < MOST_KINDS_KEPT; i++)
+        g_free(scheduler->outlooks[i].words);
     g_free(scheduler->candidates);
     g_free(scheduler->totals);
     g_free(scheduler);
@@ -89,48 +76,90 @@ void scheduler_restart(KubeScheduler *scheduler, Random random)
 {
     const Fleet *fleet = scheduler->state->fleet;
     state_rollback(scheduler->state, scheduler->mark);
-    memcpy(scheduler->surcharges, scheduler->first_surcharges, surcharges_size(fleet));
+    scorer_restart(scheduler->scorer);
     scheduler->random = random;
     scheduler->next = 0;
     for (Id n = 0; n < fleet->node_count; n++)
         scheduler->order[n] = n;
     random_shuffle(&scheduler->random, scheduler->order, fleet->node_count);
-    for (Id place = 0; place < fleet->node_count; place++) {
+    for (Id place = 0; place < fleet->node_count; place++)
         scheduler->place_of[scheduler->order[place]] = place;
-        scheduler->versions[place]++;
-    }
+    scheduler->changes += CHANGES_KEPT + 1; /* so that every outlook begins anew */
 }
 
-/* By place in the order, for workloads of one class and reach. */
-static Glance *glances_for(KubeScheduler *scheduler, const Workload *workload)
+static void note_change(KubeScheduler *scheduler, Id node)
+{
+    scheduler->changed[scheduler->changes++ % CHANGES_KEPT] = scheduler->place_of[node];
+}
+
+static Glances *glances_for(KubeScheduler *scheduler, const Workload *workload)
 {
     Id key[] = {workload->class, workload->reach};
     Id kind = intern_number(scheduler->kinds, key, sizeof key);
-    if (kind == (Id)scheduler->glances->len)
-        g_ptr_array_add(scheduler->glances, NEW_ARRAY(Glance, scheduler->state->fleet->node_count));
-    return scheduler->glances->pdata[kind];
+    Outlook *outlook = &scheduler->outlooks[kind % MOST_KINDS_KEPT];
+    size_t size =
+        ((size_t)scheduler->state->fleet->node_count / PLACES_PER_WORD + 1) * sizeof(Glances);
+    if (!outlook->words || outlook->kind != kind ||
+        scheduler->changes - outlook->changes > CHANGES_KEPT)
+        *outlook = (Outlook){kind, scheduler->changes,
+                             memset(g_realloc(outlook->words, size), UCHAR_MAX, size)};
+    for (; outlook->changes < scheduler->changes; outlook->changes++) {
+        Id place = scheduler->changed[outlook->changes % CHANGES_KEPT];
+        outlook->words[place / PLACES_PER_WORD].unknown |= (uint64_t)1 << place % PLACES_PER_WORD;
+    }
+    return outlook->words;
 }
 
-/* Most nodes have not changed since the last like workload, and for most workloads the fit rule
- * reads nothing but the node. */
+static void look_again(const KubeScheduler *scheduler, const Workload *workload, Glances *word,
+                       Id first_place, uint64_t bits)
+{
+    word->unknown &= ~bits;
+    word->has_room &= ~bits;
+    for (; bits; bits &= bits - 1) {
+        Id bit = __builtin_ctzll(bits), node = scheduler->order[first_place + bit];
+        if (!fleet_verdict(scheduler->state->fleet, workload->reach, node) &&
+            rule_has_room(scheduler->state, workload->class, node))
+            word->has_room |= (uint64_t)1 << bit;
+    }
+}
+
+/* Whether room on a node and the class's constraints are not all that decides. */
+static bool needs_whole_rule(const Workload *workload, const Class *class)
+{
+    FOR_EACH (constraint, class->constraints)
+        if (constraint->kind == STOP_RESOURCE)
+            return true;
+    return workload->gang || workload->held;
+}
+
+/* Most nodes have not changed since the last like workload, and so need no new look. */
 static Ids find_candidates(KubeScheduler *scheduler, Id w, Budget *budget)
 {
     const State *state = scheduler->state;
     const Workload *workload = &state->fleet->workloads[w];
-    bool is_plain = !workload->gang && !workload->held &&
-                    !state->fleet->classes[workload->class].constraints.count;
-    Glance *glances = glances_for(scheduler, workload);
+    const Class *class = &state->fleet->classes[workload->class];
+    bool is_special = needs_whole_rule(workload, class);
+    Glances *words = glances_for(scheduler, workload);
     Id nodes = state->fleet->node_count, found = 0, seen = 0, place = scheduler->next;
     Id percent = MAX(MOST_PERCENT_SCORED - nodes / NODES_PER_PERCENT, LEAST_PERCENT_SCORED);
     Id enough = MAX(nodes * percent / 100, LEAST_CANDIDATES_SCORED);
-    for (; seen < nodes && found < enough; seen++, place = place + 1 < nodes ? place + 1 : 0) {
-        Id node = scheduler->order[place];
-        if (glances[place].version != scheduler->versions[place])
-            glances[place] = (Glance){scheduler->versions[place],
-                                      !fleet_verdict(state->fleet, workload->reach, node) &&
-                                          rule_has_room(state, workload->class, node)};
-        scheduler->candidates[found] = node;
-        found += glances[place].has_room && (is_plain || rule_admits(state, w, node));
+    while (seen < nodes && found < enough) {
+        Glances *word = &words[place / PLACES_PER_WORD];
+        Id bit = place % PLACES_PER_WORD;
+        Id span = MIN(PLACES_PER_WORD - bit, MIN(nodes - place, nodes - seen));
+        uint64_t within = UINT64_MAX >> (PLACES_PER_WORD - span) << bit;
+        look_again(scheduler, workload, word, place - bit, word->unknown & within);
+        for (uint64_t ahead = word->has_room & within; ahead && found < enough;
+             ahead &= ahead - 1) {
+            Id step = __builtin_ctzll(ahead) - bit, node = scheduler->order[place + step];
+            scheduler->candidates[found] = node;
+            found += is_special ? rule_admits(state, w, node)
+                                : !class->constraints.count ||
+                                      !rule_constraint_against(state, class, node);
+            span = found == enough ? step + 1 : span;
+        }
+        seen += span;
+        place = (place + span) % nodes;
     }
     scheduler->next = place;
     budget_spend(budget, seen);
@@ -154,23 +183,36 @@ Id scheduler_choose(KubeScheduler *scheduler, Id workload, Budget *budget)
     return candidates.items[best];
 }
 
+static int compare_priorities(gconstpointer a, gconstpointer b, gpointer context)
+{
+    const Fleet *fleet = context;
+    return ORDER(fleet->classes[fleet->workloads[*(const Id *)b].class].priority,
+                 fleet->classes[fleet->workloads[*(const Id *)a].class].priority);
+}
+
+void scheduler_line_up(const Fleet *fleet, GArray *workloads, Random *random)
+{
+    random_shuffle(random, (Id *)(void *)workloads->data, (Id)workloads->len);
+    g_array_sort_with_data(workloads, compare_priorities, (gpointer)fleet);
+}
+
 void scheduler_bind(KubeScheduler *scheduler, Id workload, Id node)
 {
-    scheduler->versions[scheduler->place_of[node]]++;
+    note_change(scheduler, node);
     state_place(scheduler->state, workload, node, 0);
-    count_surcharge(scheduler, workload, 1);
+    scorer_count(scheduler->scorer, workload, 1);
 }
 
 void scheduler_unbind(KubeScheduler *scheduler, Id workload)
 {
-    scheduler->versions[scheduler->place_of[scheduler->state->seats[workload].node]]++;
-    count_surcharge(scheduler, workload, -1);
+    note_change(scheduler, scheduler->state->seats[workload].node);
+    scorer_count(scheduler->scorer, workload, -1);
     state_remove(scheduler->state, workload);
 }
 
 void scheduler_set_status(KubeScheduler *scheduler, Id node, NodeStatus status)
 {
-    scheduler->versions[scheduler->place_of[node]]++;
+    note_change(scheduler, node);
     state_set_status(scheduler->state, node, status);
 }
 

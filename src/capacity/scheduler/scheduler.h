@@ -17,6 +17,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(KubeScheduler, scheduler_free)
  * choice. */
 void scheduler_restart(KubeScheduler *scheduler, Random random);
 
+/* By priority. Each pod has a backoff of its own, so among equals any may come first. */
+void scheduler_line_up(const Fleet *fleet, GArray *workloads, Random *random);
+
 /* NO_ID if no node admits the workload. */
 Id scheduler_choose(KubeScheduler *scheduler, Id workload, Budget *budget);
 

@@ -18,7 +18,8 @@ enum {
 
 struct Scorer {
     const State *state;
-    const Surcharge *surcharges;
+    Surcharge *surcharges, *first_surcharges; /* by node: the sum of its workloads' */
+    Id *node_of, *first_node_of; /* by workload; unlike the seats, this fits in a core's cache */
     LeaningsCache *cache;
     Surcharge *sizes;   /* by node: its allocatable CPU and memory */
     int64_t *by_domain; /* all zeros between uses */
@@ -34,16 +35,42 @@ typedef struct {
     int64_t *totals;
 } Scoring;
 
-Scorer *scorer_new(const State *state, const Surcharge *surcharges)
+void scorer_count(Scorer *scorer, Id workload, int64_t step)
+{
+    const Preferences *preferences = scorer->state->fleet->workloads[workload].preferences;
+    Id node = scorer->state->seats[workload].node;
+    scorer->node_of[workload] = step > 0 ? node : NO_ID;
+    if (!preferences || node == NO_ID)
+        return;
+    scorer->surcharges[node].cpu += step * preferences->surcharge.cpu;
+    scorer->surcharges[node].memory += step * preferences->surcharge.memory;
+}
+
+void scorer_restart(Scorer *scorer)
+{
+    const Fleet *fleet = scorer->state->fleet;
+    memcpy(scorer->surcharges, scorer->first_surcharges,
+           (size_t)fleet->node_count * sizeof(Surcharge));
+    memcpy(scorer->node_of, scorer->first_node_of, (size_t)fleet->workload_count * sizeof(Id));
+}
+
+Scorer *scorer_new(const State *state)
 {
     const Fleet *fleet = state->fleet;
     Scorer *scorer = g_new(Scorer, 1);
     *scorer = (Scorer){state,
-                       surcharges,
-                       leanings_cache_new(fleet),
-                       NEW_ARRAY(Surcharge, fleet->node_count),
-                       NEW_ARRAY(int64_t, fleet->node_count),
-                       NEW_ARRAY(double, fleet->node_count)};
+                       .surcharges = NEW_ARRAY(Surcharge, fleet->node_count),
+                       .node_of = NEW_ARRAY(Id, fleet->workload_count),
+                       .cache = leanings_cache_new(fleet),
+                       .sizes = NEW_ARRAY(Surcharge, fleet->node_count),
+                       .by_domain = NEW_ARRAY(int64_t, fleet->node_count),
+                       .raw = NEW_ARRAY(double, fleet->node_count)};
+    for (Id w = 0; w < fleet->workload_count; w++)
+        scorer_count(scorer, w, 1);
+    scorer->first_surcharges =
+        g_memdup2(scorer->surcharges, ((size_t)fleet->node_count + 1) * sizeof(Surcharge));
+    scorer->first_node_of =
+        g_memdup2(scorer->node_of, ((size_t)fleet->workload_count + 1) * sizeof(Id));
     for (Id n = 0; n < fleet->node_count; n++)
         scorer->sizes[n] = (Surcharge){amounts_find(fleet->nodes[n].allocatable, RESOURCE_CPU),
                                        amounts_find(fleet->nodes[n].allocatable, RESOURCE_MEMORY)};
@@ -53,6 +80,10 @@ Scorer *scorer_new(const State *state, const Surcharge *surcharges)
 void scorer_free(Scorer *scorer)
 {
     leanings_cache_free(scorer->cache);
+    g_free(scorer->surcharges);
+    g_free(scorer->first_surcharges);
+    g_free(scorer->node_of);
+    g_free(scorer->first_node_of);
     g_free(scorer->sizes);
     g_free(scorer->by_domain);
     g_free(scorer->raw);
@@ -119,12 +150,6 @@ static void score_images(const Scoring *scoring)
     }
 }
 
-static Id domain_of_workload(const State *state, const Scope *scope, Id workload)
-{
-    Id node = state->seats[workload].node;
-    return node == NO_ID ? NO_ID : scope->domain_of[node];
-}
-
 static void clear_domains(const Scorer *scorer, const Scope *scope)
 {
     memset(scorer->by_domain, 0, (size_t)scope->domains * sizeof *scorer->by_domain);
@@ -134,9 +159,9 @@ static void add_pulls(const Scoring *scoring, const ScopedPulls *list)
 {
     const Scorer *scorer = scoring->scorer;
     FOR_EACH (pull, list->pulls) {
-        Id domain = domain_of_workload(scorer->state, list->scope, pull->workload);
-        if (domain != NO_ID)
-            scorer->by_domain[domain] += pull->weight;
+        Id node = scorer->node_of[pull->workload];
+        if (node != NO_ID && list->scope->domain_of[node] != NO_ID)
+            scorer->by_domain[list->scope->domain_of[node]] += pull->weight;
     }
     for (size_t i = 0; i < scoring->nodes.count; i++) {
         Id domain = list->scope->domain_of[scoring->nodes.items[i]];
@@ -206,7 +231,7 @@ static void add_crowding(const Scoring *scoring, const SoftSpread *spread)
     unsigned refusals = (spread->rule->honors_affinity ? VERDICT_AFFINITY : 0U) |
                         (spread->rule->honors_taints ? VERDICT_TAINT : 0U);
     FOR_EACH (w, spread->counted) {
-        Id node = scorer->state->seats[*w].node;
+        Id node = scorer->node_of[*w];
         if (node != NO_ID && spread->scope->domain_of[node] != NO_ID &&
             !(fleet_verdict(fleet, scoring->workload->reach, node) & refusals) &&
             !is_ignored(scoring->leanings, node))

@@ -8,9 +8,14 @@
 
 typedef struct Scorer Scorer;
 
-/* It borrows both. `surcharges` has, by node, the sum of those of its workloads. */
-Scorer *scorer_new(const State *state, const Surcharge *surcharges);
+/* It borrows the state. */
+Scorer *scorer_new(const State *state);
 void scorer_free(Scorer *scorer);
+
+/* It must hear of each workload that has come (1) or is about to go (-1), and of a state that is
+ * back as it was given. */
+void scorer_count(Scorer *scorer, Id workload, int64_t step);
+void scorer_restart(Scorer *scorer);
 
 /* A total for each of the nodes, all of which admit the workload. Most scores are relative to the
  * other nodes', and one that is the same for all may be left out. */
