@@ -23,7 +23,7 @@ typedef struct {
 /* What is known of the nodes, for workloads of one class and reach. */
 typedef struct {
     Id kind;
-    int64_t changes; /* that it has heard of */
+    uint64_t changes; /* that it has heard of */
     Glances *words;
 } Outlook;
 
@@ -35,7 +35,7 @@ struct KubeScheduler {
     Id *order, next;          /* each search goes on where the last one stopped */
     Id *place_of;             /* by node, in that order */
     Id changed[CHANGES_KEPT]; /* a ring of the places whose nodes changed last */
-    int64_t changes;
+    uint64_t changes;
     Interner *kinds;                   /* of workloads */
     Outlook outlooks[MOST_KINDS_KEPT]; /* by the remainder of their kind */
     Id *candidates;
@@ -103,10 +103,11 @@ static Glances *glances_for(KubeScheduler *scheduler, const Workload *workload)
         scheduler->changes - outlook->changes > CHANGES_KEPT)
         *outlook = (Outlook){kind, scheduler->changes,
                              memset(g_realloc(outlook->words, size), UCHAR_MAX, size)};
-    for (; outlook->changes < scheduler->changes; outlook->changes++) {
-        Id place = scheduler->changed[outlook->changes % CHANGES_KEPT];
+    for (uint64_t i = outlook->changes, end = scheduler->changes; i < end; i++) {
+        size_t place = (size_t)scheduler->changed[i % CHANGES_KEPT];
         outlook->words[place / PLACES_PER_WORD].unknown |= (uint64_t)1 << place % PLACES_PER_WORD;
     }
+    outlook->changes = scheduler->changes;
     return outlook->words;
 }
 
