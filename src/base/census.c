@@ -1,20 +1,42 @@
 #include "base/census.h"
 
+Census census_copy(const Census *census)
+{
+    Census copy = *census;
+    copy.slots = g_memdup2(census->slots, sizeof(CensusSlot) * census->size);
+    copy.domains_with = census->slots ? g_array_copy(census->domains_with) : NULL;
+    return copy;
+}
+
 void census_clear(Census *census)
 {
-    g_clear_pointer(&census->counts, g_hash_table_unref);
+    g_clear_pointer(&census->slots, g_free);
     g_clear_pointer(&census->domains_with, g_array_unref);
+}
+
+/* Drops the domains that have become empty, and leaves at least two thirds of the slots free. */
+static void rehash(Census *census)
+{
+    g_autofree CensusSlot *old = census->slots;
+    uint32_t old_size = census->size;
+    census->size = 1U << g_bit_storage(3 * (gulong)census->occupied + 2);
+    census->slots = g_new0(CensusSlot, census->size);
+    census->used = (uint32_t)census->occupied;
+    for (uint32_t i = 0; i < old_size; i++)
+        if (old[i].count)
+            *census_slot(census, old[i].key - 1) = old[i];
 }
 
 void census_step(Census *census, Id domain, int step)
 {
-    if (!census->counts)
-        *census = (Census){g_hash_table_new(NULL, NULL), ARRAY_OF(int32_t), 0, 0};
-    int32_t before = census_count(census, domain), after = before + step;
-    if (after)
-        g_hash_table_insert(census->counts, GINT_TO_POINTER(domain), GINT_TO_POINTER(after));
-    else
-        g_hash_table_remove(census->counts, GINT_TO_POINTER(domain));
+    if (!census->domains_with)
+        census->domains_with = ARRAY_OF(int32_t);
+    if (2 * census->used >= census->size)
+        rehash(census);
+    CensusSlot *slot = census_slot(census, domain);
+    int32_t before = slot->count, after = before + step;
+    census->used += !slot->key;
+    *slot = (CensusSlot){domain + 1, after};
     census->occupied += (after > 0) - (before > 0);
 
     if ((guint)after >= census->domains_with->len)

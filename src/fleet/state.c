@@ -40,7 +40,7 @@ State *state_empty(const Fleet *fleet)
                      .free = g_new0(int64_t, cells),
                      .placeheld = fleet->has_placeholders ? g_new0(int64_t, cells) : NULL,
                      .status = g_new0(uint8_t, fleet->node_count),
-                     .first_seat = g_new(Id, fleet->node_count),
+                     .rosters = g_new0(Roster, fleet->node_count),
                      .seats = g_new(Seat, fleet->workload_count),
                      .censuses = g_new0(Census, fleet->counter_count),
                      .members = g_new(int32_t *, fleet->scope_count),
@@ -50,7 +50,6 @@ State *state_empty(const Fleet *fleet)
     for (Id n = 0; n < fleet->node_count; n++) {
         FOR_EACH (amount, fleet->nodes[n].allocatable)
             state->free[(int64_t)n * fleet->resource_count + amount->resource] = amount->amount;
-        state->first_seat[n] = NO_ID;
         count_members(state, n, 1);
     }
     for (Id w = 0; w < fleet->workload_count; w++)
@@ -83,7 +82,35 @@ static State *copy_onto(const Fleet *fleet, const State *other, bool (*keep)(con
     return state;
 }
 
-State *state_copy(const State *other, bool (*keep)(const State *other, Id workload))
+#define COPY_OF(items, count) g_memdup2(items, sizeof *(items) * (size_t)(count))
+
+State *state_copy(const State *other)
+{
+    const Fleet *fleet = other->fleet;
+    size_t nodes = (size_t)fleet->node_count, cells = nodes * (size_t)fleet->resource_count;
+    State *state = g_new(State, 1);
+    *state = (State){
+        fleet,
+        COPY_OF(other->free, cells),
+        COPY_OF(other->placeheld, cells),
+        COPY_OF(other->device_free, other->device_free ? other->first_device[nodes] + 1 : 0),
+        COPY_OF(other->first_device, nodes + 1),
+        COPY_OF(other->status, nodes),
+        COPY_OF(other->rosters, nodes),
+        COPY_OF(other->seats, fleet->workload_count),
+        g_new(Census, fleet->counter_count),
+        g_new(int32_t *, fleet->scope_count),
+        COPY_OF(other->live_domains, fleet->scope_count)};
+    for (Roster *roster = state->rosters; nodes-- > 0; roster++)
+        *roster = (Roster){COPY_OF(roster->workloads, roster->count), roster->count, roster->count};
+    for (Id t = 0; t < fleet->counter_count; t++)
+        state->censuses[t] = census_copy(&other->censuses[t]);
+    for (Id s = 0; s < fleet->scope_count; s++)
+        state->members[s] = COPY_OF(other->members[s], fleet->scopes[s].domains);
+    return state;
+}
+
+State *state_copy_some(const State *other, bool (*keep)(const State *other, Id workload))
 {
     return copy_onto(other->fleet, other, keep);
 }
@@ -101,13 +128,15 @@ void state_free(State *state)
         census_clear(&state->censuses[t]);
     for (Id s = 0; s < state->fleet->scope_count; s++)
         g_free(state->members[s]);
+    for (Id n = 0; n < state->fleet->node_count; n++)
+        g_free(state->rosters[n].workloads);
     g_clear_pointer(&state->journal, g_array_unref);
     g_free(state->free);
     g_free(state->placeheld);
     g_free(state->device_free);
     g_free(state->first_device);
     g_free(state->status);
-    g_free(state->first_seat);
+    g_free(state->rosters);
     g_free(state->seats);
     g_free(state->censuses);
     g_free(state->members);
@@ -169,28 +198,34 @@ static void book(State *state, Id w, int step)
     }
 }
 
-static Id *constraint_before(State *state, const Seat *seat)
+static void put_in_place(State *state, Roster *roster, Id workload, Id place)
 {
-    return seat->previous == NO_ID ? &state->first_seat[seat->node]
-                                   : &state->seats[seat->previous].next;
+    roster->workloads[place] = workload;
+    state->seats[workload].place = place;
 }
 
+/* The workload that has its place goes to the end, which undoes stand(). */
 static void sit(State *state, Id workload, Seat seat)
 {
+    Roster *roster = &state->rosters[seat.node];
+    if (roster->count == roster->capacity) {
+        roster->capacity += 1 + roster->capacity / 2;
+        roster->workloads = g_renew(Id, roster->workloads, roster->capacity);
+    }
+    if (seat.place < roster->count)
+        put_in_place(state, roster, roster->workloads[seat.place], roster->count);
+    roster->count++;
+    roster->workloads[seat.place] = workload;
     state->seats[workload] = seat;
-    *constraint_before(state, &seat) = workload;
-    if (seat.next != NO_ID)
-        state->seats[seat.next].previous = workload;
     book(state, workload, 1);
 }
 
 static void stand(State *state, Id workload)
 {
     Seat *seat = &state->seats[workload];
+    Roster *roster = &state->rosters[seat->node];
     book(state, workload, -1);
-    *constraint_before(state, seat) = seat->next;
-    if (seat->next != NO_ID)
-        state->seats[seat->next].previous = seat->previous;
+    put_in_place(state, roster, roster->workloads[--roster->count], seat->place);
     *seat = (Seat){.node = NO_ID};
 }
 
@@ -215,7 +250,7 @@ void state_place(State *state, Id workload, Id node, uint64_t devices)
     else if (!devices)
         devices = choose_devices(state, &class->spec->request, node);
     record(state, (JournalEntry){state->seats[workload], .workload = workload});
-    sit(state, workload, (Seat){devices, node, state->first_seat[node], NO_ID});
+    sit(state, workload, (Seat){devices, node, state->rosters[node].count});
 }
 
 void state_remove(State *state, Id workload)
@@ -226,7 +261,7 @@ void state_remove(State *state, Id workload)
 
 void state_set_status(State *state, Id node, NodeStatus status)
 {
-    g_assert(status <= NODE_CLOSED || state->first_seat[node] == NO_ID);
+    g_assert(status <= NODE_CLOSED || !state->rosters[node].count);
     record(state, (JournalEntry){{.node = node}, NO_ID, state->status[node]});
     change_status(state, node, status);
 }

@@ -13,12 +13,18 @@ typedef enum {
     NODE_ABSENT,   /* empty and no part of the fleet: deleted, or not yet bought */
 } NodeStatus;
 
-/* Where one workload is. Those of a node form a list. */
+/* Where one workload is. */
 typedef struct {
     uint64_t devices;
-    Id node; /* NO_ID for nowhere */
-    Id next, previous;
+    Id node;  /* NO_ID for nowhere */
+    Id place; /* in that node's roster */
 } Seat;
+
+/* The workloads of one node. */
+typedef struct {
+    Id *workloads;
+    Id count, capacity;
+} Roster;
 
 typedef struct {
     const Fleet *fleet;
@@ -27,7 +33,7 @@ typedef struct {
     int32_t *device_free; /* thousandths of each GPU; NULL unless some are shared */
     size_t *first_device; /* of each node, and one past the last */
     uint8_t *status;
-    Id *first_seat;        /* of each node */
+    Roster *rosters;       /* by node */
     Seat *seats;           /* by workload */
     Census *censuses;      /* by counter */
     int32_t **members;     /* [scope][domain]: nodes that count */
@@ -41,8 +47,11 @@ State *state_empty(const Fleet *fleet);
 /* The fleet as it was loaded. */
 State *state_today(const Fleet *fleet);
 
-/* Another state's nodes, with the workloads that `keep` accepts, or all for NULL. */
-State *state_copy(const State *other, bool (*keep)(const State *other, Id workload));
+/* It has no marks. */
+State *state_copy(const State *other);
+
+/* Another state's nodes, with the workloads that `keep` accepts. */
+State *state_copy_some(const State *other, bool (*keep)(const State *other, Id workload));
 
 /* The same state over a fleet that was derived from its own. The added nodes are absent. */
 State *state_extend(const State *other, const Fleet *derived);
@@ -64,9 +73,16 @@ void state_rollback(State *state, size_t mark);
 /* Gives up every mark, so that a long run keeps no history. */
 void state_forget(State *state);
 
+static inline Ids state_workloads_on(const State *state, Id node)
+{
+    return (Ids){state->rosters[node].workloads, (size_t)state->rosters[node].count};
+}
+
+/* From the last to the first, so the loop may remove the workload that it has come to. */
 #define FOR_EACH_ON_NODE(workload, state, node)                                                    \
-    for (Id workload = (state)->first_seat[node]; workload != NO_ID;                               \
-         workload = (state)->seats[workload].next)
+    for (Id workload##_place = (state)->rosters[node].count, workload;                             \
+         workload##_place-- > 0 &&                                                                 \
+         (workload = (state)->rosters[node].workloads[workload##_place], true);)
 
 static inline const int64_t *state_free_on(const State *state, Id node)
 {

@@ -39,7 +39,7 @@ static void add_node(const State *state, const ClassUse *uses, Id node, Id r, Us
 static void measure_worst_loss(const State *state, const char *key, double *worst)
 {
     g_auto(Domains) domains = domains_of(state, key);
-    g_autoptr(State) trial = state_copy(state, NULL);
+    g_autoptr(State) trial = state_copy(state);
     for (Id d = 0; d < interned_count(domains.names); d++) {
         size_t mark = state_mark(trial);
         g_auto(Loss) loss = loss_apply(trial, ids_of(domains.nodes, d), NODE_LOST);

@@ -25,7 +25,7 @@ static void change_at_random(State *state, Random *random)
 {
     Id node = random_below(random, state->fleet->node_count);
     Id w = random_below(random, state->fleet->workload_count);
-    if (state->first_seat[node] == NO_ID && random_below(random, 2))
+    if (!state->rosters[node].count && random_below(random, 2))
         state_set_status(state, node, (NodeStatus)random_below(random, NODE_ABSENT + 1));
     else if (state->seats[w].node != NO_ID)
         state_remove(state, w);
@@ -68,4 +68,44 @@ TEST(counts_follow_every_change_and_roll_back_exactly)
     }
 }
 
-RUN_TESTS(cmocka_unit_test(counts_follow_every_change_and_roll_back_exactly))
+TEST(a_copy_goes_the_same_way_as_its_original_and_apart_from_it)
+{
+    g_autoptr(Fleet) fleet = fleet_from_csv(NODES, WORKLOADS);
+    g_autoptr(State) state = state_today(fleet);
+    for (uint64_t round = 0; round < 100; round++) {
+        g_autoptr(State) copy = state_copy(state);
+        State *both[] = {state, copy};
+        for (int i = 0; i < 2; i++) {
+            Random random = random_stream(2, round);
+            for (int step = 0; step < 25; step++)
+                change_at_random(both[i], &random);
+        }
+        g_autofree char *original = portrait(state), *copied = portrait(copy);
+        assert_string_equal(copied, original);
+    }
+}
+
+TEST(a_census_agrees_with_a_plain_array_while_domains_fill_and_empty)
+{
+    enum {
+        DOMAINS = 500,
+        WINDOW = 40
+    };
+    int32_t counts[DOMAINS] = {0};
+    Census census = {0};
+    Random random = random_stream(3, 0);
+    for (Id step = 0; step < 20000; step++) {
+        Id domain = (step / 20 + random_below(&random, WINDOW)) % DOMAINS;
+        int change = counts[domain] && random_below(&random, 4) ? -1 : 1;
+        census_step(&census, domain, change);
+        counts[domain] += change;
+        Id other = random_below(&random, DOMAINS);
+        assert_int_equal(census_count(&census, domain), counts[domain]);
+        assert_int_equal(census_count(&census, other), counts[other]);
+    }
+    census_clear(&census);
+}
+
+RUN_TESTS(cmocka_unit_test(counts_follow_every_change_and_roll_back_exactly),
+          cmocka_unit_test(a_copy_goes_the_same_way_as_its_original_and_apart_from_it),
+          cmocka_unit_test(a_census_agrees_with_a_plain_array_while_domains_fill_and_empty))

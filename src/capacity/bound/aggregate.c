@@ -324,7 +324,7 @@ double aggregate_solve(Aggregate *aggregate, bool may_branch, double *counts)
 int64_t aggregate_most_copies(const Baseline *baseline, Id class, const int64_t *caps, Watch *watch)
 {
     g_autoptr(Aggregate) aggregate = aggregate_new((NodeTypes){0}, watch);
-    g_autoptr(State) state = state_copy(baseline->start, NULL);
+    g_autoptr(State) state = state_copy(baseline->start);
     g_autofree Id *type_of = ids_all(baseline->fleet->node_count, NO_ID);
     aggregate->left_out_cost = 4 * COPIES_FOR_ONE_LEFT_OUT;
     keep_case(aggregate, aggregate_case_of(state, VIEW(Ids, baseline->movable), type_of, 0,

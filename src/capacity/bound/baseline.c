@@ -142,8 +142,8 @@ Baseline *baseline_new(const State *start)
     Baseline *baseline = g_new(Baseline, 1);
     *baseline = (Baseline){.fleet = fleet,
                            .start = start,
-                           .floor = state_copy(start, stays),
-                           .bare = state_copy(start, is_system),
+                           .floor = state_copy_some(start, stays),
+                           .bare = state_copy_some(start, is_system),
                            .movable = ARRAY_OF(Id),
                            .open_nodes = ARRAY_OF(Id),
                            .overfull = ARRAY_OF(Id),

@@ -299,8 +299,8 @@ void shop_fill_bundles(Shop *shop)
 void shop_return(Shop *shop, Id node)
 {
     State *state = shop->mover->state;
-    while (state->first_seat[node] != NO_ID)
-        state_remove(state, state->first_seat[node]);
+    FOR_EACH_ON_NODE (w, state, node)
+        state_remove(state, w);
     state_set_status(state, node, NODE_ABSENT);
 }
 
@@ -346,7 +346,7 @@ GArray *shop_order(const Shop *shop)
 
 void shop_adopt(Shop *shop, const MovePlan *plan)
 {
-    Mover *mover = mover_with(shop->start, state_copy(plan->end, NULL), shop->search_options);
+    Mover *mover = mover_with(shop->start, state_copy(plan->end), shop->search_options);
     g_array_append_vals(mover->moves, plan->moves->data, plan->moves->len);
     g_array_append_vals(mover->moves, plan->placements->data, plan->placements->len);
     mover->paid = plan->moves->len;

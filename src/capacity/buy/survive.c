@@ -68,7 +68,7 @@ bool survive_with_less(Shop *shop, const Survival *survival, ShopShrinking terms
 bool shop_after_loss(const Shop *shop, const Survival *survival, const Domains *domains, Id domain,
                      ShopAfterLoss *after, fp_error *error)
 {
-    after->state = state_copy(shop->mover->state, NULL);
+    after->state = state_copy(shop->mover->state);
     g_auto(Loss) loss = loss_apply(after->state, ids_of(domains->nodes, domain), survival->status);
     after->unplaced = g_array_ref(loss.displaced);
     if (!(after->shop = shop_new(shop->market, after->state, shop->search_options, error)))

@@ -12,7 +12,7 @@ enum {
 /* Of a plan from the end of a play, the moves that can be made before the release is applied. */
 static void keep_moves(const Setup *setup, const MovePlan *plan, GArray *moves)
 {
-    g_autoptr(State) state = state_copy(setup->state, NULL);
+    g_autoptr(State) state = state_copy(setup->state);
     Id wave = moves->len ? g_array_index(moves, Move, moves->len - 1).wave : 0;
     FOR_EACH (planned, VIEW(Moves, plan->moves)) {
         Move move = {planned->workload, planned->from, planned->to, wave + planned->wave};
@@ -92,9 +92,9 @@ static bool clear_node_for(const Play *play, State *end, State *today, Id daemon
 /* A daemon's pod has only its own node, so others must make way there. */
 static bool add_moves_for_daemon(RemedySearch *search, const Setup *setup, GArray *moves)
 {
-    g_autoptr(State) today = state_copy(setup->state, NULL);
+    g_autoptr(State) today = state_copy(setup->state);
     g_autoptr(Play) play = play_last_failure(search, setup);
-    g_autoptr(State) end = state_copy(play->state, NULL);
+    g_autoptr(State) end = state_copy(play->state);
     FOR_EACH (w, ids_of(setup->members, search->rollout))
         if (play->phases[*w] == PHASE_PENDING && !setup->parts[*w].is_outdated &&
             !(budget_remains(&search->budget) && clear_node_for(play, end, today, *w, moves)))

@@ -145,7 +145,7 @@ static void find_rivals(const fp_fit *fit, const bool *is_inside, Id resource, L
                         Ledger *rivals)
 {
     const Fleet *fleet = fit->fleet;
-    g_autoptr(State) state = state_copy(fit->state, NULL);
+    g_autoptr(State) state = state_copy(fit->state);
     g_autoptr(Interner) kinds = interner_new();
     g_autoptr(GPtrArray) ways_out = g_ptr_array_new();
     FOR_EACH (n, VIEW(Ids, fit->baseline->open_nodes)) {

@@ -9,7 +9,7 @@ static void lift(OnePod *pod, const State *state, Id workload)
 {
     pod->workload = workload;
     pod->node = state->seats[workload].node;
-    pod->state = state_copy(state, NULL);
+    pod->state = state_copy(state);
     state_remove(pod->state, workload);
     if (pod->state->status[pod->node] == NODE_OPEN)
         state_set_status(pod->state, pod->node, NODE_CLOSED);
@@ -112,7 +112,7 @@ static void say_running(const OnePod *pod, const char *reason, Report *report)
 
 static void say_if_it_preempts(const OnePod *pod, Report *report)
 {
-    g_autoptr(State) state = state_copy(pod->state, NULL);
+    g_autoptr(State) state = state_copy(pod->state);
     g_auto(Preemption) preemption = preemption_find(state, pod->workload, 0);
     if (preemption.node != NO_ID)
         report_say(report, BLOCK_HEADLINE,

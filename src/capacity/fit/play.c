@@ -64,7 +64,7 @@ bool fit_play_scenario(fp_fit *fit, const fp_fit_options *options, Watch *watch,
         fit->waiting_with_moves = MIN(fit->waiting_with_moves, outcome_waiting(&moved));
         fit->moves = moved.plan->moves->len;
     }
-    fit->state = state_copy(now->plan->end, NULL);
+    fit->state = state_copy(now->plan->end);
     recount(fit->scenario->fleet, fit->state, now);
     recount_quotas(fit->scenario->fleet, &fit->scenario->gate);
     return true;

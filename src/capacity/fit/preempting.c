@@ -213,7 +213,7 @@ bool fit_count_preempting(const State *start, int64_t threads, GArray *classes, 
     if (!fits->len)
         return true;
 
-    g_autoptr(State) state = state_copy(start, NULL);
+    g_autoptr(State) state = state_copy(start);
     g_autoptr(GHashTable) running = ids_table_new();
     g_autoptr(GArray) victims = ARRAY_OF(Id);
     g_autoptr(GPtrArray) turn = g_ptr_array_new();

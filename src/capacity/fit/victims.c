@@ -39,7 +39,7 @@ void victims_report(const State *start, Id first, size_t most_shown, Report *rep
         {"workload", "VICTIM", COLUMN_NAME}, {"namespace"},
         {"class", "CLASS", COLUMN_TEXT},     {"priority", "PRIORITY", COLUMN_FIGURE}};
     const Fleet *fleet = start->fleet;
-    g_autoptr(State) state = state_copy(start, NULL);
+    g_autoptr(State) state = state_copy(start);
     Block *table = report_table(report, "victims", "The scheduler would evict:", COLUMNS(columns));
     table->most_shown = most_shown;
     Id w = first, preemptions = 0, violations = 0;

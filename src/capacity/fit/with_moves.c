@@ -232,7 +232,7 @@ static bool family_task(void *context, int64_t number, int worker, fp_error *err
     const State *start = search->baseline->start;
     Workbench *bench = &search->benches[worker];
     if (!bench->mover)
-        *bench = (Workbench){mover_new(start, NULL), state_copy(start, NULL),
+        *bench = (Workbench){mover_new(start, NULL), state_copy(start),
                              g_new(Room, start->fleet->node_count)};
     size_t mark = state_mark(bench->witness);
     bench->mover->budget = search->families.items[number].budget;

@@ -38,7 +38,7 @@ static double bound_kept(const Compactor *compactor, const Domains *domains, Ids
     Watch *watch = compactor->options.watch;
     watch_stage(watch, "proving a bound", 0);
     NodeTypes node_types = VIEW(NodeTypes, compactor->stock->node_types);
-    g_autoptr(State) state = state_copy(compactor->start, NULL);
+    g_autoptr(State) state = state_copy(compactor->start);
     g_autoptr(GArray) loose = ids_copy(compactor->unplaced);
     for (Id w = 0; w < state->fleet->workload_count; w++)
         if (rule_may_move(state, w) && !is_unplaced(state, w))
@@ -56,7 +56,7 @@ static double bound_kept(const Compactor *compactor, const Domains *domains, Ids
 
 State *compaction_left(const Compaction *compaction, const State *state, const Stock *stock)
 {
-    State *left = state_copy(state, NULL);
+    State *left = state_copy(state);
     for (Id n = 0; n < stock->node_count; n++)
         if (stock_has(stock, n))
             state_set_status(left, n, NODE_OPEN);

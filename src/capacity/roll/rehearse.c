@@ -165,8 +165,8 @@ static Id note_waiting(Rehearsal *rehearsal)
 static void delete_node(const Rehearsal *rehearsal, Id node)
 {
     const RollStage *stage = rehearsal->stage;
-    while (stage->state->first_seat[node] != NO_ID)
-        scheduler_unbind(stage->scheduler, stage->state->first_seat[node]);
+    FOR_EACH_ON_NODE (w, stage->state, node)
+        scheduler_unbind(stage->scheduler, w);
     scheduler_set_status(stage->scheduler, node, NODE_ABSENT);
 }
 

@@ -10,8 +10,7 @@ static int64_t count_rehearsals(const Roll *roll, const State *today, double eff
 {
     double pods = 1;
     FOR_EACH (step, VIEW(Successions, roll->steps))
-        FOR_EACH_ON_NODE (w, today, step->old)
-            pods++;
+        pods += today->rosters[step->old].count;
     double affordable =
         effort * WORK_FOR_ALL / (pods * MIN(today->fleet->node_count, MOST_NODES_SCORED));
     return (int64_t)CLAMP(affordable, 1, MAX(MOST_REHEARSALS * effort, 1));
@@ -145,7 +144,7 @@ Roll *roll_new(const Fleet *base, RollQuestion question, SearchOptions options, 
         roll->worst = outcome;
         outcome = better;
         state_free(worst_end);
-        worst_end = state_copy(state, NULL);
+        worst_end = state_copy(state);
     }
     watch_stage(options.watch, "looking for the smallest surge", 0);
     has_room &=

@@ -180,7 +180,7 @@ static NodeCount standing_of(const State *state, Id class, Id node, Room room, I
 {
     const Fleet *fleet = state->fleet;
     if (room.copies)
-        return state->first_seat[node] == NO_ID
+        return !state->rosters[node].count
                    ? (NodeCount){RANK_IDLE, "idle"}
                    : (NodeCount){RANK_WITH_ROOM, "partly used with enough room"};
     Bar bar = slurm_bar(fleet, class, node, room.stop);
@@ -195,7 +195,7 @@ static NodeCount standing_of(const State *state, Id class, Id node, Room room, I
             return (NodeCount){
                 RANK_TOO_SMALL,
                 intern_printf(texts, "too small in %s", fleet->resources[amount->resource].name)};
-    bool needs_it_idle = request->takes & TAKES_EVERY_CPU && state->first_seat[node] != NO_ID;
+    bool needs_it_idle = request->takes & TAKES_EVERY_CPU && state->rosters[node].count;
     return (NodeCount){RANK_BUSY,
                        needs_it_idle ? "in use" : intern_printf(texts, "out of %s", name)};
 }

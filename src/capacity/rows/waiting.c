@@ -68,7 +68,7 @@ static void add_groups(Rows *rows, State *state, Ids workloads, WaitingTerms ter
 void rows_add_waiting(Rows *rows, fp_waiting_kind kind, const State *state, Ids workloads,
                       Explain *explain, void *context)
 {
-    g_autoptr(State) own = workloads.count ? state_copy(state, NULL) : NULL;
+    g_autoptr(State) own = workloads.count ? state_copy(state) : NULL;
     if (own)
         add_groups(rows, own, workloads, (WaitingTerms){kind, NO_ID, explain, context});
 }

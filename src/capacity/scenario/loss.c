@@ -56,9 +56,9 @@ Loss loss_apply(State *state, Ids nodes, NodeStatus status)
 {
     g_autoptr(GArray) evicted = ARRAY_OF(Id);
     FOR_EACH (n, nodes) {
-        while (state->first_seat[*n] != NO_ID) {
-            APPEND(evicted, state->first_seat[*n]);
-            state_remove(state, state->first_seat[*n]);
+        FOR_EACH_ON_NODE (w, state, *n) {
+            APPEND(evicted, w);
+            state_remove(state, w);
         }
         state_set_status(state, *n, status);
     }

@@ -151,7 +151,7 @@ static void add_case(LossCase one, Aggregate *aggregate)
 {
     const State *before = one.cases->state;
     const Fleet *fleet = before->fleet;
-    g_autoptr(State) state = state_copy(before, NULL);
+    g_autoptr(State) state = state_copy(before);
     g_auto(Loss) loss = loss_apply(state, one.lost, NODE_ABSENT);
     one.after = state;
     FOR_EACH (w, one.cases->loose)

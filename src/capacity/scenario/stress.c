@@ -68,7 +68,7 @@ static void account_for_new(const Stress *stress, const State *after_loss, Outco
 static bool lose_worst_domain(const Stress *stress, NodeStatus lost_status,
                               SearchOptions search_options, Outcome *outcome, fp_error *error)
 {
-    g_autoptr(State) start = state_copy(stress->grown, NULL);
+    g_autoptr(State) start = state_copy(stress->grown);
     Id worst = g_array_index(stress->impacts, LossImpact, 0).domain;
     g_auto(Loss) loss = loss_apply(start, ids_of(stress->domains.nodes, worst), lost_status);
     *outcome = (Outcome){NULL, g_array_ref(loss.apart), ARRAY_OF(Id),

@@ -40,7 +40,7 @@ static bool tempts_pending(const State *state, Id node)
 static bool *find_coveted(const State *start, Moves moves)
 {
     const Fleet *fleet = start->fleet;
-    g_autoptr(State) state = state_copy(start, NULL);
+    g_autoptr(State) state = state_copy(start);
     bool *is_coveted = NEW_ARRAY(bool, fleet->node_count);
     FOR_EACH (move, moves) {
         is_coveted[move->from] = true;
@@ -243,7 +243,7 @@ static Landing land_demand(const Steerer *steerer, State *state, KubeScheduler *
 /* The worst of its rehearsals. */
 static Landing rehearse(const Steerer *steerer, SteeringPlan *steering)
 {
-    g_autoptr(State) state = state_copy(steerer->start, NULL);
+    g_autoptr(State) state = state_copy(steerer->start);
     if (!checker_replay(state, VIEW(Moves, steering->steered), &(fp_error){0}))
         return LANDING_FAILS;
     g_autoptr(KubeScheduler) scheduler = scheduler_new(state);
@@ -280,7 +280,7 @@ static bool may_be_delayed(const Fleet *fleet, Id w)
 
 static void find_rivals(const Steerer *steerer, SteeringPlan *steering)
 {
-    g_autoptr(State) state = state_copy(steerer->start, NULL);
+    g_autoptr(State) state = state_copy(steerer->start);
     g_autoptr(KubeScheduler) scheduler = scheduler_new(state);
     g_autofree bool *is_held = NEW_ARRAY(bool, state->fleet->node_count);
     FOR_EACH (n, VIEW(Ids, steering->held))

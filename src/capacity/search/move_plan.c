@@ -14,12 +14,13 @@ typedef struct {
 /* The start, with the nodes that were bought, drained or lost since. */
 static State *origin_of(const Mover *mover)
 {
-    State *origin = state_copy(mover->start, NULL);
+    State *origin = state_copy(mover->start);
     for (Id n = 0; n < mover->fleet->node_count; n++) {
         if (origin->status[n] == mover->state->status[n])
             continue;
-        while (mover->state->status[n] >= NODE_LOST && origin->first_seat[n] != NO_ID)
-            state_remove(origin, origin->first_seat[n]);
+        if (mover->state->status[n] >= NODE_LOST)
+            FOR_EACH_ON_NODE (w, origin, n)
+                state_remove(origin, w);
         state_set_status(origin, n, mover->state->status[n]);
         FOR_EACH_ON_NODE (w, mover->state, n)
             if (mover->fleet->workloads[w].hold == HOLD_SYSTEM && origin->seats[w].node == NO_ID)
@@ -31,7 +32,7 @@ static State *origin_of(const Mover *mover)
 /* A workload need not move if its node still has room for it at the end. */
 static void send_home(const Mover *mover, Destinations *destinations)
 {
-    g_autoptr(State) end = state_copy(mover->state, NULL);
+    g_autoptr(State) end = state_copy(mover->state);
     for (bool sent = true; sent;) {
         sent = false;
         FOR_EACH (w, VIEW(Ids, destinations->order)) {
@@ -122,7 +123,7 @@ static MovePlan *travel(const Mover *search, const Destinations *destinations, M
 static bool replay(MovePlan *plan, const State *origin, fp_error *error)
 {
     state_free(plan->end);
-    plan->end = state_copy(origin, NULL);
+    plan->end = state_copy(origin);
     return checker_replay(plan->end, VIEW(Moves, plan->moves), error) &&
            checker_replay(plan->end, VIEW(Moves, plan->placements), error);
 }
@@ -175,7 +176,7 @@ MovePlan *move_plan_better(MovePlan *a, MovePlan *b)
 
 State *move_plan_start(const MovePlan *plan)
 {
-    State *state = state_copy(plan->end, NULL);
+    State *state = state_copy(plan->end);
     FOR_EACH (placement, VIEW(Moves, plan->placements))
         if (state->seats[placement->workload].node != NO_ID)
             state_remove(state, placement->workload);

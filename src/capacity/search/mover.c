@@ -48,7 +48,7 @@ Mover *mover_new(const State *start, State *state)
     Mover *mover = g_new(Mover, 1);
     *mover = (Mover){.start = start,
                      .fleet = fleet,
-                     .state = state ? state : state_copy(start, NULL),
+                     .state = state ? state : state_copy(start),
                      .most_paid = INT64_MAX,
                      .listed = g_new(bool, fleet->node_count),
                      .home = NEW_ARRAY(Id, fleet->workload_count),
