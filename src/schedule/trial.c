@@ -88,7 +88,7 @@ static bool make_room(Trial *trial, Id first, Id count, fp_error *error)
             return false;
         book(trial, move->workload, move->from != NO_ID);
         trial->record->moves += move->from != NO_ID;
-        mover->home[move->workload] = move->to;
+        mover->cards[move->workload].home = move->to;
         if (move->from != NO_ID)
             note_step(trial, move->workload, move->from);
     }
@@ -111,7 +111,7 @@ static bool arrive(Trial *trial, Id first, fp_error *error)
 
     bool placed = trial->state->seats[first].node != NO_ID;
     for (Id w = first; w < first + count; w++) {
-        trial->mover->home[w] = trial->state->seats[w].node;
+        trial->mover->cards[w].home = trial->state->seats[w].node;
         note_step(trial, w, NO_ID);
         book(trial, w, placed);
     }
@@ -133,7 +133,7 @@ static void leave(Trial *trial, Id workload)
         return;
     book(trial, workload, -1);
     placer_release(&trial->placer, workload);
-    trial->mover->home[workload] = NO_ID;
+    trial->mover->cards[workload].home = NO_ID;
     trial->departures++;
 }
 

@@ -101,8 +101,8 @@ static bool try_node(OneForOne *greedy, Id node)
     drain_node(mover->state, node, work, work);
     double price = swap->estate->prices[node], worth = price;
     FOR_EACH (w, VIEW(Ids, work))
-        worth -=
-            swap->estate->options.move_price * mover_cost_of(mover, *w) * (mover->home[*w] == node);
+        worth -= swap->estate->options.move_price * mover_cost_of(mover, *w) *
+                 (mover->cards[*w].home == node);
     place_sort(mover, work);
     place_on_any_of(mover, work, (Ids){0});
     Id offer = work->len ? buy_one_for(greedy, VIEW(Ids, work), worth) : NO_ID;

@@ -10,7 +10,7 @@ enum {
 static void try_going_home(Overflow *overflow, Id w)
 {
     Mover *mover = overflow->mover;
-    Id home = mover->home[w], away = mover->state->seats[w].node;
+    Id home = mover->cards[w].home, away = mover->state->seats[w].node;
     Checkpoint before = mover_checkpoint(mover);
     overflow_shift(overflow, w, home);
     mover->most_paid = mover->paid;
@@ -34,7 +34,7 @@ void bring_moved_home(Mover *mover)
     g_auto(Overflow) overflow = overflow_new(mover, NULL);
     int64_t most_paid = mover->most_paid;
     for (Id w = 0; w < mover->fleet->workload_count && !mover_is_cancelled(mover); w++) {
-        Id home = mover->home[w], node = mover->state->seats[w].node;
+        Id home = mover->cards[w].home, node = mover->state->seats[w].node;
         if (mover_is_new(mover, w) || node == home || node == NO_ID ||
             mover_is_counted_on(mover, w))
             continue;

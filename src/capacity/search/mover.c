@@ -27,19 +27,23 @@ Budget budget_after_attempt(const Mover *mover)
     return left;
 }
 
-static void study_classes(Mover *mover)
+static WorkloadCard card_of(const Mover *mover, Id w)
 {
     const Fleet *fleet = mover->fleet;
-    for (Id c = 0; c < fleet->class_count; c++) {
-        const Request *request = fleet_request(fleet, c);
-        ClassCard *card = &mover->cards[c];
-        for (int lane = 0; lane < LANES; lane++)
-            card->takes[lane] = (float)amounts_find(request->amounts, mover_lane(mover, lane));
-        card->move_cost = (float)fleet->classes[c].move_cost;
-        card->stretches = fleet->from_slurm || request->takes || request->whole.count;
-        FOR_EACH (constraint, fleet->classes[c].constraints)
-            mover->attracts[constraint->counter] |= constraint->kind == STOP_AFFINITY;
-    }
+    const Workload *workload = &fleet->workloads[w];
+    const Request *request = mover_request(mover, w);
+    Id home = mover->start->seats[w].node;
+    WorkloadCard card = {
+        .move_cost = (float)mover_class(mover, w)->move_cost,
+        .home = home,
+        .reach = workload->reach,
+        .stretches = fleet->from_slurm || request->takes || request->whole.count || workload->held,
+        .is_held = workload->gang ||
+                   (home == NO_ID ? workload->hold != HOLD_NONE : !rule_may_move(mover->start, w)),
+        .is_system = workload->hold == HOLD_SYSTEM};
+    for (int lane = 0; lane < LANES; lane++)
+        card.takes[lane] = (float)amounts_find(request->amounts, mover_lane(mover, lane));
+    return card;
 }
 
 Mover *mover_new(const State *start, State *state)
@@ -51,16 +55,16 @@ Mover *mover_new(const State *start, State *state)
                      .state = state ? state : state_copy(start),
                      .most_paid = INT64_MAX,
                      .listed = g_new(bool, fleet->node_count),
-                     .home = NEW_ARRAY(Id, fleet->workload_count),
                      .scale = fleet_resource_scales(fleet),
-
                      .moves = ARRAY_OF(Move),
                      .reachable = g_new0(GArray *, fleet->reach_count),
-                     .cards = NEW_ARRAY(ClassCard, fleet->class_count),
+                     .cards = g_new(WorkloadCard, fleet->workload_count),
                      .attracts = NEW_ARRAY(bool, fleet->counter_count)};
     for (Id w = 0; w < fleet->workload_count; w++)
-        mover->home[w] = start->seats[w].node;
-    study_classes(mover);
+        mover->cards[w] = card_of(mover, w);
+    for (Id c = 0; c < fleet->class_count; c++)
+        FOR_EACH (constraint, fleet->classes[c].constraints)
+            mover->attracts[constraint->counter] |= constraint->kind == STOP_AFFINITY;
     for (Id n = 0; n < fleet->node_count; n++)
         mover->listed[n] = mover->state->status[n] == NODE_OPEN;
     state_mark(mover->state);
@@ -88,7 +92,6 @@ void mover_free(Mover *mover)
     g_free(mover->listed);
     g_free(mover->scale);
     g_free(mover->reachable);
-    g_free(mover->home);
     g_free(mover->cards);
     g_free(mover->attracts);
     g_free(mover);
@@ -204,7 +207,7 @@ double mover_load_of(const Mover *mover, Id node)
 
 Ids mover_reachable(Mover *mover, Id workload)
 {
-    Id reach = mover->fleet->workloads[workload].reach;
+    Id reach = mover->cards[workload].reach;
     if (!mover->reachable[reach]) {
         mover->reachable[reach] = ARRAY_OF(Id);
         for (Id n = 0; n < mover->fleet->node_count; n++)

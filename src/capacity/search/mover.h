@@ -17,18 +17,23 @@ enum {
     LANES = 4 /* resources that a step of the search weighs at once */
 };
 
-/* What such a step reads of a class, close together. */
+/* All that such a step reads of a workload. It is close together, because on a large fleet a step
+ * waits for memory longer than it computes. */
 typedef struct {
     float takes[LANES];
     float move_cost;
+    Id home; /* its node at the start */
+    Id reach;
     bool stretches; /* what it takes depends on its node */
-} ClassCard;
+    bool is_held;   /* while it runs, it may not move */
+    bool is_system;
+} WorkloadCard;
 
 typedef struct {
     const Fleet *fleet;
     const State *start;
     State *state;
-    Id *home; /* by workload: its node at the start */
+    WorkloadCard *cards;
     Random random;
     Budget budget; /* a unit is about one look at a node or a workload */
 
@@ -42,7 +47,6 @@ typedef struct {
     bool is_frugal; /* it spends work on finding cheaper moves */
     double *scale;  /* from fleet_resource_scales */
 
-    ClassCard *cards;
     GArray **reachable;  /* open nodes by reach, each listed when it is first needed */
     bool *listed;        /* by node: it has been open, and so is in those lists */
     bool *attracts;      /* by counter: some class must be with those that it counts */
@@ -106,7 +110,7 @@ static inline const Request *mover_request(const Mover *mover, Id workload)
 /* Whether a workload did not run at the start, or its node has since been lost. */
 static inline bool mover_is_new(const Mover *mover, Id workload)
 {
-    Id node = mover->home[workload];
+    Id node = mover->cards[workload].home;
     return node == NO_ID || mover->state->status[node] >= NODE_LOST;
 }
 
@@ -114,9 +118,8 @@ static inline bool mover_is_new(const Mover *mover, Id workload)
 static inline bool mover_may_move(const Mover *mover, Id workload)
 {
     if (mover_is_new(mover, workload))
-        return mover->fleet->workloads[workload].hold != HOLD_SYSTEM;
-    return mover->most_paid && !mover->fleet->workloads[workload].gang &&
-           rule_may_move(mover->state, workload);
+        return !mover->cards[workload].is_system;
+    return mover->most_paid && !mover->cards[workload].is_held;
 }
 
 static inline double mover_cost_of(const Mover *mover, Id workload)
@@ -124,13 +127,16 @@ static inline double mover_cost_of(const Mover *mover, Id workload)
     return mover_is_new(mover, workload) ? 0 : mover_class(mover, workload)->move_cost;
 }
 
-/* What going to a node adds to the running workloads that are away from home: 1, 0 or -1. */
+/* What a move adds to the running workloads that are away from home: 1, 0 or -1. */
+static inline int mover_departures_from(const Mover *mover, Id workload, Id from, Id to)
+{
+    Id home = mover->cards[workload].home;
+    return mover_is_new(mover, workload) ? 0 : (to != home) - (from != home);
+}
+
 static inline int mover_departures(const Mover *mover, Id workload, Id to)
 {
-    Id home = mover->home[workload];
-    return mover_is_new(mover, workload)
-               ? 0
-               : (to != home) - (mover->state->seats[workload].node != home);
+    return mover_departures_from(mover, workload, mover->state->seats[workload].node, to);
 }
 
 /* Whether a spread or an affinity counts it, so that others may depend on where it is. */

@@ -188,8 +188,8 @@ static Id draw_partner(const Exchange *exchange, bool prefers_home)
         most = MAX(most, room);
     }
     budget_spend(&mover->budget, draws / 2);
-    if (prefers_home && !mover_is_new(mover, w) && mover->home[w] != full->node)
-        best = mover->home[w];
+    if (prefers_home && !mover_is_new(mover, w) && mover->cards[w].home != full->node)
+        best = mover->cards[w].home;
     return best != NO_ID && overflow_is_open(exchange->overflow, best) ? best : NO_ID;
 }
 
