@@ -3,7 +3,6 @@
  * those that its duals value above their price. */
 #include "capacity/bound/aggregate.h"
 
-#include "capacity/bound/aggregate_case.h"
 #include "solve/lp.h"
 
 enum {
@@ -114,8 +113,8 @@ static void keep_case(Aggregate *aggregate, AggregateCase numbers)
 
 void aggregate_add_case(Aggregate *aggregate, State *state, Ids loose, const Id *type_of)
 {
-    keep_case(aggregate,
-              aggregate_case_of(state, loose, type_of, (Id)aggregate->node_types.count, NULL));
+    keep_case(aggregate, aggregate_case_of(state, loose, type_of, (Id)aggregate->node_types.count,
+                                           (WantedClasses){0}));
 }
 
 static void put_node_types(const Aggregate *aggregate)
@@ -321,15 +320,23 @@ double aggregate_solve(Aggregate *aggregate, bool may_branch, double *counts)
     return node_types_round_up(aggregate->node_types, MAX(bound, branched));
 }
 
-int64_t aggregate_most_copies(const Baseline *baseline, Id class, const int64_t *caps, Watch *watch)
+void aggregate_most_copies(const Baseline *baseline, GArray *wanted, Watch *watch)
 {
     g_autoptr(Aggregate) aggregate = aggregate_new((NodeTypes){0}, watch);
     g_autoptr(State) state = state_copy(baseline->start);
     g_autofree Id *type_of = ids_all(baseline->fleet->node_count, NO_ID);
     aggregate->left_out_cost = 4 * COPIES_FOR_ONE_LEFT_OUT;
-    keep_case(aggregate, aggregate_case_of(state, VIEW(Ids, baseline->movable), type_of, 0,
-                                           &(WantedClass){class, caps}));
-    return solve_program(aggregate)
-               ? (int64_t)MIN(-lp_cost(aggregate->lp) * (1 + 1e-6) + 1e-3, FP_UNLIMITED)
-               : FP_UNLIMITED;
+    AggregateCase numbers = aggregate_case_of(state, VIEW(Ids, baseline->movable), type_of, 0,
+                                              VIEW(WantedClasses, wanted));
+    keep_case(aggregate, numbers);
+    for (guint i = 0; i < wanted->len; i++) {
+        CaseKind *kind =
+            &g_array_index(numbers.kinds, CaseKind, numbers.kinds->len - wanted->len + i);
+        kind->count = INFINITY;
+        g_array_index(wanted, WantedClass, i).most =
+            solve_program(aggregate)
+                ? (int64_t)MIN(-lp_cost(aggregate->lp) * (1 + 1e-6) + 1e-3, FP_UNLIMITED)
+                : FP_UNLIMITED;
+        kind->count = 0;
+    }
 }

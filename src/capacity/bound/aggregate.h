@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/watch.h"
+#include "capacity/bound/aggregate_case.h"
 #include "capacity/bound/baseline.h"
 #include "solve/node_type.h"
 
@@ -38,7 +39,6 @@ static inline double bound_with_slack(double bound)
     return bound * (1 + 1e-5) + 1e-6;
 }
 
-/* A bound on the copies of a class that fit after any moves, with at most `caps` on each node.
- * Unlike the flows, it holds every workload to all its resources at once. */
-int64_t aggregate_most_copies(const Baseline *baseline, Id class, const int64_t *caps,
-                              Watch *watch);
+/* For each WantedClass alone, a bound on the copies that fit after any moves. Unlike the flows, it
+ * holds every workload to all its resources at once. */
+void aggregate_most_copies(const Baseline *baseline, GArray *wanted, Watch *watch);

@@ -128,7 +128,7 @@ static void add_kinds(const CaseMeasure *measure, Ids loose)
 
 static void add_wanted(const CaseMeasure *measure, const WantedClass *wanted)
 {
-    CaseKind kind = kind_like(measure, wanted->class, INFINITY);
+    CaseKind kind = kind_like(measure, wanted->class, 0);
     for (Id n = 0; n < measure->state->fleet->node_count; n++)
         if (measure->supply_of[n] != NO_ID)
             kind.caps[measure->supply_of[n]] += (double)wanted->caps[n];
@@ -150,7 +150,7 @@ static void scale_dimension(AggregateCase *one, Id r)
 }
 
 AggregateCase aggregate_case_of(State *state, Ids loose, const Id *type_of, Id node_types,
-                                const WantedClass *wanted)
+                                WantedClasses wanted)
 {
     const Fleet *fleet = state->fleet;
     AggregateCase one = {node_types, node_types + fleet->group_count, count_dimensions(state),
@@ -171,8 +171,8 @@ AggregateCase aggregate_case_of(State *state, Ids loose, const Id *type_of, Id n
     CaseMeasure measure = {&one, state, supply_of, seat_before};
     measure_room(&measure, free_before);
     add_kinds(&measure, loose);
-    if (wanted)
-        add_wanted(&measure, wanted);
+    FOR_EACH (class, wanted)
+        add_wanted(&measure, class);
     for (Id r = 0; r < one.dimensions; r++)
         scale_dimension(&one, r);
     return one;

@@ -24,13 +24,15 @@ typedef struct {
 /* A class of which there are to be the most copies, with at most `caps` on each node. */
 typedef struct {
     Id class;
-    const int64_t *caps;
+    int64_t *caps;
+    int64_t most; /* the result */
 } WantedClass;
+typedef LIST_OF(WantedClass) WantedClasses;
 
 /* It takes `loose` off their nodes. `type_of` gives, by node, the node type that it is a sample of,
- * or NO_ID. `wanted` may be NULL. */
+ * or NO_ID. The last kinds are the `wanted`, each with a count of 0. */
 AggregateCase aggregate_case_of(State *state, Ids loose, const Id *type_of, Id node_types,
-                                const WantedClass *wanted);
+                                WantedClasses wanted);
 void aggregate_case_clear(AggregateCase *one);
 
 static inline const double *aggregate_case_room(const AggregateCase *one, Id supply)

@@ -14,6 +14,7 @@ enum {
      */
     WORK_TO_GO_ALONE = 300,
     CYCLES_ALONE = 2,
+    WORKLOADS_COPIED_FOR_AN_UNDOING = 16, /* in the time that undoing one move takes */
     MOST_TIGHTENED = 16,
     MOST_COLUMNS_TO_TIGHTEN = 20000,
 };
@@ -226,6 +227,14 @@ static bool search_family(const Baseline *baseline, Workbench *bench, const Clas
     return true;
 }
 
+static void workbench_clear(Workbench *bench)
+{
+    mover_free(bench->mover);
+    state_free(bench->witness);
+    g_free(bench->rooms);
+    *bench = (Workbench){0};
+}
+
 static bool family_task(void *context, int64_t number, int worker, fp_error *error)
 {
     const FamilySearch *search = context;
@@ -238,6 +247,10 @@ static bool family_task(void *context, int64_t number, int worker, fp_error *err
     bench->mover->budget = search->families.items[number].budget;
     bench->mover->random = random_stream(search->seed, (uint64_t)number);
     bool is_legal = search_family(search->baseline, bench, &search->families.items[number], error);
+    if (bench->replayed > (guint)start->fleet->workload_count / WORKLOADS_COPIED_FOR_AN_UNDOING) {
+        workbench_clear(bench);
+        return is_legal;
+    }
     mover_return(bench->mover, (Checkpoint){0});
     state_rollback(bench->witness, mark);
     bench->replayed = 0;
@@ -266,15 +279,24 @@ static void tighten_widest(const Baseline *baseline, MeasuredClasses classes, Wa
         g_array_append_vals(ARRAY_OF(MeasuredClass), classes.items, (guint)classes.count);
     g_array_sort(widest, compare_by_range);
     bool is_quick = (int64_t)fleet->class_count * fleet->group_count <= MOST_COLUMNS_TO_TIGHTEN;
+    g_autoptr(GArray) wanted = ARRAY_OF(WantedClass);
+    fp_class_fit *figures[MOST_TIGHTENED];
     for (guint i = 0; is_quick && i < MIN(widest->len, MOST_TIGHTENED); i++) {
         ClassFit *fit = g_array_index(widest, MeasuredClass, i).fit;
         if (share_closed(fit) >= GOOD_ENOUGH || fleet->classes[fit->class].spec->gang.size)
             continue;
         g_auto(Bound) bound = bound_with_moves(baseline, fit->class, FP_UNLIMITED);
-        int64_t most = aggregate_most_copies(baseline, fit->class, bound.caps, watch);
+        figures[wanted->len] = &fit->figures;
+        APPEND(wanted, (WantedClass){fit->class, g_steal_pointer(&bound.caps)});
+    }
+    if (wanted->len)
+        aggregate_most_copies(baseline, wanted, watch);
+    for (guint i = 0; i < wanted->len; i++) {
+        WantedClass one = g_array_index(wanted, WantedClass, i);
         /* Less than what was replayed would be a fault of the solver's tolerances. */
-        if (most >= fit->figures.fits_with_moves)
-            fit->figures.fits_at_most = MIN(most, fit->figures.fits_at_most);
+        if (one.most >= figures[i]->fits_with_moves)
+            figures[i]->fits_at_most = MIN(one.most, figures[i]->fits_at_most);
+        g_free(one.caps);
     }
 }
 
@@ -296,11 +318,8 @@ bool fit_search_moves(const Baseline *baseline, MeasuredClasses classes,
     g_autofree Workbench *benches = NEW_ARRAY(Workbench, workers);
     FamilySearch search = {baseline, options->seed, VIEW(ClassFamilies, families), benches};
     bool ok = tasks_run((Tasks){families->len, workers, family_task, &search, watch}, error);
-    for (int w = 0; w < workers; w++) {
-        mover_free(benches[w].mover);
-        state_free(benches[w].witness);
-        g_free(benches[w].rooms);
-    }
+    for (int w = 0; w < workers; w++)
+        workbench_clear(&benches[w]);
     if (ok)
         tighten_widest(baseline, classes, watch);
     return ok;

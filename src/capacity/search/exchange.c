@@ -10,6 +10,8 @@ enum {
 /* In shares of a node: what a move of the usual cost must gain, and what any excess at all costs.
  */
 static const float PRICE_OF_RELIEF = 0.018F, PRICE_OF_ROOM = 0.0005F, LEAST_EXCESS = 0.01F;
+/* What any move must gain in room. Without it, those that have moved once move for every crumb. */
+static const float PRICE_OF_CHURN = 0.001F;
 
 static int lane_of(const Exchange *exchange, int64_t resource)
 {
@@ -123,13 +125,15 @@ static void list_movables(const Exchange *exchange, ExchangeSide *side)
 static void aim_at(const Exchange *exchange, ExchangeSide *side, Id node)
 {
     const Mover *mover = exchange->overflow->mover;
+    float churn = exchange->worth ? PRICE_OF_CHURN : 0;
     float price = exchange->worth ? PRICE_OF_ROOM : PRICE_OF_RELIEF;
     for (int i = 1; i < side->count; i++) {
         Id w = side->workloads[i];
         side->departures[i] = mover_departures_from(mover, w, side->node, node);
-        side->price[i] = fleet_verdict(mover->fleet, mover->cards[w].reach, node)
-                             ? FORBIDDEN
-                             : price * (float)side->departures[i] * mover->cards[w].move_cost;
+        side->price[i] =
+            fleet_verdict(mover->fleet, mover->cards[w].reach, node)
+                ? FORBIDDEN
+                : price * (float)side->departures[i] * mover->cards[w].move_cost + churn;
         if (!is_as_on_card(exchange, w))
             note_takes(exchange, w, node, side->there, i);
     }
