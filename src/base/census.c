@@ -3,7 +3,7 @@
 Census census_copy(const Census *census)
 {
     Census copy = *census;
-    copy.slots = g_memdup2(census->slots, sizeof(CensusSlot) * census->size);
+    copy.slots = COPY_OF(census->slots, census->size);
     copy.domains_with = census->slots ? g_array_copy(census->domains_with) : NULL;
     return copy;
 }

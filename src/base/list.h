@@ -47,6 +47,9 @@ static inline int compare_ids(gconstpointer a, gconstpointer b)
 /* Zeros, to be freed with g_free(). Never NULL. */
 #define NEW_ARRAY(Type, count) g_new0(Type, (size_t)(count) + 1)
 
+/* To be freed with g_free(). NULL for NULL, and for no items. */
+#define COPY_OF(items, count) g_memdup2(items, sizeof *(items) * (size_t)(count))
+
 /* 0 to count - 1. */
 static inline Id *ids_in_order(Id count)
 {

@@ -82,8 +82,6 @@ static State *copy_onto(const Fleet *fleet, const State *other, bool (*keep)(con
     return state;
 }
 
-#define COPY_OF(items, count) g_memdup2(items, sizeof *(items) * (size_t)(count))
-
 State *state_copy(const State *other)
 {
     const Fleet *fleet = other->fleet;

@@ -12,6 +12,7 @@ enum {
     STALLED_ROUNDS = 12,
     MOST_DIVES = 10,
     MOST_PATTERNS_FOR_CBC = 2500,
+    MOST_BINS_FOR_CBC = 100, /* it saves a bin or two, which among more are not worth its time */
     CBC_NODES = 300,
     WORK_OF_CBC = 300000, /* about what its least run takes */
     WORK_TO_LOAD_PATTERN = 10,
@@ -197,6 +198,14 @@ static bool price_out(Solver *solver, Master *master, bool by_branching, bool at
     return add_bargains(solver, master, bargains);
 }
 
+static bool covers_all(const Solver *solver, const Master *master)
+{
+    for (Id k = 0; k < solver->packing->kinds; k++)
+        if (lp_value(master->lp, k) >= 1e-6)
+            return false;
+    return true;
+}
+
 static bool generate(Solver *solver, Master *master, Fraction part, bool at_root)
 {
     int64_t stop = solver->budget.left - budget_part(&solver->budget, part).left;
@@ -211,10 +220,8 @@ static bool generate(Solver *solver, Master *master, Fraction part, bool at_root
             stalled = 0;
         }
         /* A copy that is left out for want of a pattern is never good enough. */
-        bool covered = true;
-        for (Id k = 0; k < solver->packing->kinds; k++)
-            covered &= lp_value(master->lp, k) < 1e-6;
-        if ((covered && solver->budget.left <= stop) || stalled == STALLED_ROUNDS)
+        if ((covers_all(solver, master) && solver->budget.left <= stop) ||
+            stalled == STALLED_ROUNDS)
             return !at_root || !price_out(solver, master, true, true) || lp_solve(master->lp);
         if (!price_out(solver, master, false, at_root) && !price_out(solver, master, true, at_root))
             return true;
@@ -337,6 +344,7 @@ double packing_solve(const Packing *packing, Random *random, Budget budget, Inte
         keep_better(&solver, tried, bins, &least);
     }
     if (least > enough * 1.005 && interned_count(known) <= MOST_PATTERNS_FOR_CBC &&
+        bins->len <= MOST_BINS_FOR_CBC && covers_all(&solver, &root) &&
         budget.left >= WORK_OF_CBC) {
         start_over(&solver);
         g_auto(Master) whole = master_new(&solver, known);

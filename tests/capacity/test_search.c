@@ -65,7 +65,9 @@ TEST(the_local_search_nearly_always_finds_the_best)
                                              &(Objective){count_target, bound.copies + 1, c});
             assert_true(best.exhausted);
             assert_in_range(best.copies, now, bound.copies);
-            int64_t at_most = aggregate_most_copies(baseline, c, bound.caps, NULL);
+            g_autoptr(GArray) wanted = ARRAY_OF(WantedClass);
+            aggregate_most_copies(baseline, APPEND(wanted, (WantedClass){c, bound.caps}), NULL);
+            int64_t at_most = g_array_index(wanted, WantedClass, 0).most;
             assert_true(best.copies <= at_most);
             tighter += at_most < bound.copies;
 

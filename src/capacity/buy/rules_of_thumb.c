@@ -1,6 +1,7 @@
 /* The two usual rules, for comparison. Neither moves anything. */
 #include "capacity/buy/buy.h"
 
+#include "base/tasks.h"
 #include "capacity/search/place.h"
 #include "report/ledger.h"
 #include "text/text.h"
@@ -57,22 +58,39 @@ const char *buy_busiest_on_offer(const fp_buy *buy)
     return busiest ? offered_as(buy->market, busiest) : NULL;
 }
 
-static Shop *follow_rule(const fp_buy *buy, const char *type, Comparison *comparison,
-                         fp_error *error)
+typedef struct {
+    const fp_buy *buy;
+    const char *type; /* that it buys, or NULL for the cheapest that admits a workload */
+    Comparison *comparison;
+    Shop *shop;
+} UsualRule;
+
+static bool follow_rule(void *rules, int64_t task, G_GNUC_UNUSED int worker, fp_error *error)
 {
-    Shop *shop = shop_new(buy->market, buy->today, without_search(buy->search_options), error);
+    UsualRule *rule = (UsualRule *)rules + task;
+    const fp_buy *buy = rule->buy;
+    Shop *shop = rule->shop =
+        shop_new(buy->market, buy->today, without_search(buy->search_options), error);
     if (!shop)
-        return NULL;
+        return false;
     g_autoptr(GArray) unplaced = ids_copy(VIEW(Ids, buy->scenario->demand));
     place_directly(shop->mover, unplaced);
-    shop_greedily(shop, unplaced, true, type);
+    shop_greedily(shop, unplaced, true, rule->type);
+    Comparison *comparison = rule->comparison;
     g_free(comparison->counts);
     comparison->counts = g_new(int64_t, market_size(buy->market));
     for (Id o = 0; o < market_size(buy->market); o++)
         comparison->counts[o] = shop_billed(shop, o);
     comparison->cost = shop_cost(shop);
     comparison->unplaced = unplaced->len;
-    return shop;
+    return true;
+}
+
+static bool beats_the_best(const fp_buy *buy, const Comparison *rule)
+{
+    int64_t stuck = buy->best.plan->stuck->len;
+    return rule->unplaced < stuck ||
+           (rule->unplaced == stuck && rule->cost < shop_cost(buy->best.shop));
 }
 
 bool buy_by_usual_rules(fp_buy *buy, bool as_candidate, fp_error *error)
@@ -83,23 +101,18 @@ bool buy_by_usual_rules(fp_buy *buy, bool as_candidate, fp_error *error)
     buy->busiest.rule = "busiest";
     buy->cheapest.rule = "cheapest";
     buy->busiest_type = busiest ? busiest->type : NULL;
-    g_autoptr(Shop) more_of_it = type ? follow_rule(buy, type, &buy->busiest, error) : NULL;
-    g_autoptr(Shop) cheapest =
-        type && !more_of_it ? NULL : follow_rule(buy, NULL, &buy->cheapest, error);
-    if (!cheapest)
-        return false;
+    UsualRule rules[] = {{buy, NULL, &buy->cheapest}, {buy, type, &buy->busiest}};
+    int count = type ? 2 : 1;
+    bool ok = tasks_run(
+        (Tasks){count, buy->search_options.threads, follow_rule, rules, &buy->watch}, error);
 
     /* The answer must never be worse than what it is compared with. */
-    Shop **shops[] = {&more_of_it, &cheapest};
-    for (size_t i = 0; as_candidate && i < G_N_ELEMENTS(shops); i++) {
-        const Comparison *rule = i ? &buy->cheapest : &buy->busiest;
-        int64_t stuck = buy->best.plan->stuck->len;
-        if (!*shops[i] || rule->unplaced > stuck ||
-            (rule->unplaced == stuck && rule->cost >= shop_cost(buy->best.shop)))
+    while (count-- > 0) {
+        g_autoptr(Shop) shop = rules[count].shop;
+        if (!ok || !as_candidate || !beats_the_best(buy, rules[count].comparison))
             continue;
-        (*shops[i])->search_options = buy->search_options;
-        if (!buy_consider(buy, g_steal_pointer(shops[i]), error))
-            return false;
+        shop->search_options = buy->search_options;
+        ok = buy_consider(buy, g_steal_pointer(&shop), error);
     }
-    return true;
+    return ok;
 }

@@ -4,7 +4,8 @@
 #include "stats/numeric.h"
 
 enum {
-    FIRST_STOCK = 2
+    FIRST_STOCK = 2,
+    NODES_FOR_EACH_RESTOCKED = 32,
 };
 
 static Id first_spare(const Shop *shop)
@@ -196,15 +197,19 @@ void shop_hand_on_limits(const Shop *shop, Shop *second)
     }
 }
 
-/* It looks on from where it last found one, so that buying many nodes takes linear time. */
-static Id find_spare(Shop *shop, Id offer)
+static Id find_spare_from(const Shop *shop, Id offer, size_t *at)
 {
     Ids spares = ids_of(shop->spares_of, offer);
-    size_t *at = &shop->last_found[offer];
     for (size_t i = 0; i < spares.count; i++, *at = (*at + 1) % spares.count)
         if (status_of(shop, spares.items[*at]) == NODE_ABSENT)
             return spares.items[*at];
     return NO_ID;
+}
+
+/* It looks on from where it last found one, so that buying many nodes takes linear time. */
+static Id find_spare(Shop *shop, Id offer)
+{
+    return find_spare_from(shop, offer, &shop->last_found[offer]);
 }
 
 void shop_stock(Shop *shop, const int64_t *wanted)
@@ -216,8 +221,9 @@ void shop_stock(Shop *shop, const int64_t *wanted)
         int64_t stocked = (int64_t)ids_of(shop->spares_of, o).count;
         int64_t lacking =
             MIN(wanted ? wanted[o] : 1, shop_on_sale(shop, o)) - (stocked - shop_bought(shop, o));
-        /* Doubling keeps rebuilds rare. */
-        int64_t more = lacking > 0 ? MAX(lacking + FIRST_STOCK, stocked) : 0;
+        /* A rebuild takes time by the size of the fleet. Doubling keeps rebuilds rare. */
+        int64_t least = MAX(stocked, wanted ? 0 : first_spare(shop) / NODES_FOR_EACH_RESTOCKED);
+        int64_t more = lacking > 0 ? MAX(lacking + FIRST_STOCK, least) : 0;
         for (; more > 0 && (int64_t)first_spare(shop) + shop->nodes->len < MOST_NODES; more--)
             add_spare(shop, o);
     }
@@ -241,21 +247,31 @@ static void note_drawing(Shop *shop, Id offer)
     APPEND(shop->drawing, offer);
 }
 
-static Id open_spare(Shop *shop, Id offer)
+static Id open_spare(Shop *shop, Mover *mover, Id n)
 {
-    Id n = find_spare(shop, offer);
     if (n == NO_ID)
         return NO_ID;
-    note_drawing(shop, offer);
-    mover_open(shop->mover, n);
-    for (size_t d = 0; d < market_offer(shop->market, offer)->daemons.count; d++)
-        state_place(shop->mover->state, spare_at(shop, n)->first_daemon + (Id)d, n, 0);
+    const Spare *spare = spare_at(shop, n);
+    if (mover == shop->mover)
+        note_drawing(shop, spare->offer);
+    mover_open(mover, n);
+    for (size_t d = 0; d < market_offer(shop->market, spare->offer)->daemons.count; d++)
+        state_place(mover->state, spare->first_daemon + (Id)d, n, 0);
     return n;
 }
 
 Id shop_buy(Shop *shop, Id offer)
 {
-    return shop_available(shop, offer) ? open_spare(shop, offer) : NO_ID;
+    return shop_available(shop, offer) ? open_spare(shop, shop->mover, find_spare(shop, offer))
+                                       : NO_ID;
+}
+
+Id shop_buy_in(Shop *shop, Mover *mover, Id offer)
+{
+    size_t from = shop->last_found[offer];
+    return shop_available(shop, offer)
+               ? open_spare(shop, mover, find_spare_from(shop, offer, &from))
+               : NO_ID;
 }
 
 ShopTrial shop_begin_trial(Shop *shop)
@@ -273,7 +289,7 @@ void shop_buy_many(Shop *shop, Id offer, int64_t count, GArray *nodes)
 {
     int64_t available = count > 0 ? shop_available(shop, offer) : 0;
     for (int64_t i = 0; i < MIN(count, available); i++) {
-        Id n = open_spare(shop, offer);
+        Id n = open_spare(shop, shop->mover, find_spare(shop, offer));
         if (n == NO_ID)
             return;
         if (nodes)

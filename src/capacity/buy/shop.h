@@ -59,6 +59,9 @@ void shop_hand_on_limits(const Shop *shop, Shop *second);
 /* Buys a spare, which starts its daemons. NO_ID if there is none to be had. */
 Id shop_buy(Shop *shop, Id offer);
 
+/* The same in the shop's mover or in a copy of it. With a copy, the shop stays as it is. */
+Id shop_buy_in(Shop *shop, Mover *mover, Id offer);
+
 /* What is bought and moved after the beginning of a trial is undone at its end. */
 typedef struct {
     Checkpoint checkpoint;

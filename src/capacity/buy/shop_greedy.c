@@ -79,7 +79,7 @@ static bool place_without_buying(Mover *mover, Id w, GArray *leftovers)
         return (workload->gang ? place_one_of_gang : place_one)(mover, w);
     for (guint i = leftovers->len; i-- > 0;) {
         Id n = g_array_index(leftovers, Id, i);
-        if (!rule_has_room(mover->state, workload->class, n))
+        if (!rule_room_like(mover->state, workload, n, CONSTRAINTS_LIMITS).copies)
             g_array_remove_index_fast(leftovers, i);
         else if (mover_move(mover, w, n))
             return true;
@@ -87,12 +87,14 @@ static bool place_without_buying(Mover *mover, Id w, GArray *leftovers)
     return false;
 }
 
-/* Where no constraint or domain ties a class, a node with no room for it gains none. So once a copy
+/* Where nothing ties a class across nodes, a node with no room for it gains none. So once a copy
  * has found no node, the next need try only its gang's nodes and new ones: the `leftovers`. */
 static void buy_for_run(Shop *shop, Ids run, bool cheapest, const char *type, GArray **leftovers)
 {
     const Class *class = mover_class(shop->mover, first_of(run));
-    bool is_untied = !class->constraints.count && !class->spec->gang.within;
+    bool is_untied = !class->spec->gang.within;
+    FOR_EACH (constraint, class->constraints)
+        is_untied &= constraint->family == CONSTRAINTS_LIMITS;
     /* Members with volumes of their own may differ in reach. */
     FOR_EACH (w, run)
         is_untied &=

@@ -10,11 +10,10 @@ typedef struct {
 
 /* Of the cheaper offers, those that give most of what the node holds. One that holds all of it
  * ranks by its price. */
-static Id open_cheaper(void *context, Id node, int rank)
+static Id open_cheaper(void *context, Mover *mover, Id node, int rank)
 {
     const GivingBack *giving = context;
     Shop *shop = giving->shop;
-    Mover *mover = shop->mover;
     const Fleet *fleet = shop->fleet;
     double price = giving->prices[node];
     g_autoptr(GArray) offers = ARRAY_OF(Candidate);
@@ -37,7 +36,7 @@ static Id open_cheaper(void *context, Id node, int rank)
         APPEND(offers, (Candidate){lack + barred / MAX(held, 1) + share / 16, o});
     }
     Candidates ranked = candidates_sorted(mover, offers);
-    return (size_t)rank < ranked.count ? shop_buy(shop, ranked.items[rank].id) : NO_ID;
+    return (size_t)rank < ranked.count ? shop_buy_in(shop, mover, ranked.items[rank].id) : NO_ID;
 }
 
 static bool give_back(void *context, Id node)
@@ -114,8 +113,9 @@ void shop_shrink(Shop *shop, const ShopShrinking *terms)
     guint first = terms->path ? terms->path->len : 0;
     shrink(shop->mover,
            &(Shrinking){prices, type_of, types, terms->wanted ? wanted : NULL,
-                        terms->enough - settled, shop->search_options.move_price, open_cheaper,
-                        give_back, &giving, next_in_bundle, terms->takers},
+                        terms->enough - settled, shop->search_options.move_price,
+                        shop->search_options.threads, open_cheaper, give_back, &giving,
+                        next_in_bundle, terms->takers},
            terms->path);
     for (guint i = first; terms->path && i < terms->path->len; i++)
         g_array_index(terms->path, Tradeoff, i).cost += settled;

@@ -257,6 +257,7 @@ Compaction *compact(const State *start, Ids unplaced, const double *prices, Loss
                                       kept,
                                       least_kept * (1 + 1e-9),
                                       search_options.move_price,
+                                      search_options.threads,
                                       .context = &compactor};
     Budget whole = compactor.budget;
     watch_stage(whole.watch, "freeing nodes", (double)whole.left);

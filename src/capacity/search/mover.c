@@ -50,23 +50,26 @@ Mover *mover_new(const State *start, State *state)
 {
     const Fleet *fleet = start->fleet;
     Mover *mover = g_new(Mover, 1);
-    *mover = (Mover){.start = start,
-                     .fleet = fleet,
-                     .state = state ? state : state_copy(start),
-                     .most_paid = INT64_MAX,
-                     .listed = g_new(bool, fleet->node_count),
-                     .scale = fleet_resource_scales(fleet),
-                     .moves = ARRAY_OF(Move),
-                     .reachable = g_new0(GArray *, fleet->reach_count),
-                     .cards = g_new(WorkloadCard, fleet->workload_count),
-                     .attracts = NEW_ARRAY(bool, fleet->counter_count)};
+    *mover = (Mover){
+        .start = start,
+        .fleet = fleet,
+        .state = state ? state : state_copy(start),
+        .most_paid = INT64_MAX,
+        .opened = ARRAY_OF(Id),
+        .listed = NEW_ARRAY(bool, fleet->node_count),
+        .was_open = NEW_ARRAY(bool, fleet->node_count),
+        .scale = fleet_resource_scales(fleet),
+        .moves = ARRAY_OF(Move),
+        .reachable = g_new0(GArray *, fleet->reach_count),
+        .cards = g_atomic_rc_box_alloc(sizeof(WorkloadCard) * ((size_t)fleet->workload_count + 1)),
+        .attracts = NEW_ARRAY(bool, fleet->counter_count)};
     for (Id w = 0; w < fleet->workload_count; w++)
         mover->cards[w] = card_of(mover, w);
     for (Id c = 0; c < fleet->class_count; c++)
         FOR_EACH (constraint, fleet->classes[c].constraints)
             mover->attracts[constraint->counter] |= constraint->kind == STOP_AFFINITY;
     for (Id n = 0; n < fleet->node_count; n++)
-        mover->listed[n] = mover->state->status[n] == NODE_OPEN;
+        mover->listed[n] = mover->was_open[n] = mover->state->status[n] == NODE_OPEN;
     state_mark(mover->state);
     return mover;
 }
@@ -80,6 +83,23 @@ Mover *mover_with(const State *start, State *state, SearchOptions options)
     return mover;
 }
 
+Mover *mover_copy(const Mover *mover)
+{
+    const Fleet *fleet = mover->fleet;
+    Mover *copy = g_memdup2(mover, sizeof *mover);
+    copy->state = state_copy(mover->state);
+    copy->cards = g_atomic_rc_box_acquire(mover->cards);
+    copy->moves = ARRAY_OF(Move);
+    copy->scale = COPY_OF(mover->scale, fleet->resource_count);
+    copy->opened = ids_copy(VIEW(Ids, mover->opened));
+    copy->listed = COPY_OF(mover->listed, fleet->node_count);
+    copy->was_open = COPY_OF(mover->was_open, fleet->node_count);
+    copy->reachable = g_new0(GArray *, fleet->reach_count);
+    copy->attracts = COPY_OF(mover->attracts, fleet->counter_count);
+    copy->members = NULL;
+    return copy;
+}
+
 void mover_free(Mover *mover)
 {
     if (!mover)
@@ -89,10 +109,12 @@ void mover_free(Mover *mover)
     state_free(mover->state);
     g_array_unref(mover->moves);
     g_clear_pointer(&mover->members, g_hash_table_unref);
+    g_array_unref(mover->opened);
     g_free(mover->listed);
+    g_free(mover->was_open);
     g_free(mover->scale);
     g_free(mover->reachable);
-    g_free(mover->cards);
+    g_atomic_rc_box_release(mover->cards);
     g_free(mover->attracts);
     g_free(mover);
 }
@@ -108,10 +130,23 @@ bool mover_is_counted_on(const Mover *mover, Id workload)
 void mover_open(Mover *mover, Id node)
 {
     state_set_status(mover->state, node, NODE_OPEN);
-    for (Id r = 0; !mover->listed[node] && r < mover->fleet->reach_count; r++)
+    if (mover->listed[node])
+        return;
+    mover->listed[node] = true;
+    APPEND(mover->opened, node);
+    for (Id r = 0; r < mover->fleet->reach_count; r++)
         if (mover->reachable[r] && !fleet_verdict(mover->fleet, r, node))
             APPEND(mover->reachable[r], node);
-    mover->listed[node] = true;
+}
+
+static void unlist_last_opened(Mover *mover)
+{
+    Id node = g_array_index(mover->opened, Id, mover->opened->len - 1);
+    mover->listed[node] = false;
+    g_array_set_size(mover->opened, mover->opened->len - 1);
+    for (Id r = 0; r < mover->fleet->reach_count; r++)
+        if (mover->reachable[r] && !fleet_verdict(mover->fleet, r, node))
+            g_array_set_size(mover->reachable[r], mover->reachable[r]->len - 1);
 }
 
 static void log_move(Mover *mover, Move move, int paid)
@@ -177,7 +212,8 @@ void mover_take_over(Mover *mover, const Mover *other)
 
 Checkpoint mover_checkpoint(Mover *mover)
 {
-    return (Checkpoint){mover->moves->len, state_mark(mover->state), mover->cost, mover->paid};
+    return (Checkpoint){mover->moves->len, mover->opened->len, state_mark(mover->state),
+                        mover->cost, mover->paid};
 }
 
 void mover_return(Mover *mover, Checkpoint checkpoint)
@@ -185,6 +221,8 @@ void mover_return(Mover *mover, Checkpoint checkpoint)
     state_rollback(mover->state, checkpoint.mark);
     budget_spend(&mover->budget, MOVE_WORK * (int64_t)(mover->moves->len - checkpoint.moves));
     g_array_set_size(mover->moves, checkpoint.moves);
+    while (mover->opened->len > checkpoint.opened)
+        unlist_last_opened(mover);
     mover->cost = checkpoint.cost;
     mover->paid = checkpoint.paid;
 }
@@ -211,8 +249,11 @@ Ids mover_reachable(Mover *mover, Id workload)
     if (!mover->reachable[reach]) {
         mover->reachable[reach] = ARRAY_OF(Id);
         for (Id n = 0; n < mover->fleet->node_count; n++)
-            if (mover->listed[n] && !fleet_verdict(mover->fleet, reach, n))
+            if (mover->was_open[n] && !fleet_verdict(mover->fleet, reach, n))
                 APPEND(mover->reachable[reach], n);
+        FOR_EACH (n, VIEW(Ids, mover->opened))
+            if (!fleet_verdict(mover->fleet, reach, *n))
+                APPEND(mover->reachable[reach], *n);
     }
     return VIEW(Ids, mover->reachable[reach]);
 }

@@ -7,7 +7,7 @@
 
 /* Where a search stands, to judge or undo what follows. */
 typedef struct {
-    guint moves;
+    guint moves, opened;
     size_t mark;
     double cost;
     int64_t paid;
@@ -47,8 +47,10 @@ typedef struct {
     bool is_frugal; /* it spends work on finding cheaper moves */
     double *scale;  /* from fleet_resource_scales */
 
-    GArray **reachable;  /* open nodes by reach, each listed when it is first needed */
-    bool *listed;        /* by node: it has been open, and so is in those lists */
+    GArray *opened;      /* nodes that were not open at first, in order */
+    bool *listed;        /* by node: it is one of those, or was open at first */
+    bool *was_open;      /* by node: at first */
+    GArray **reachable;  /* nodes of both kinds by reach, each listed when it is first needed */
     bool *attracts;      /* by counter: some class must be with those that it counts */
     GHashTable *members; /* workloads by class; NULL until it is needed */
 } Mover;
@@ -60,7 +62,7 @@ typedef struct {
     int64_t most_moves;
     Watch *watch;
     double move_price; /* of a move of the usual cost, in the money of the nodes' prices */
-    int64_t threads;   /* for the tests of losses, as the caller asked */
+    int64_t threads;   /* as the caller asked */
 } SearchOptions;
 
 static inline SearchOptions without_search(SearchOptions options)
@@ -81,6 +83,9 @@ Mover *mover_new(const State *start, State *state);
 
 /* The same, with the random stream, the whole budget and the cap on moves of those options. */
 Mover *mover_with(const State *start, State *state, SearchOptions options);
+
+/* One that would go on just as this one, with no moves of its own yet. */
+Mover *mover_copy(const Mover *mover);
 void mover_free(Mover *mover);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Mover, mover_free)
 

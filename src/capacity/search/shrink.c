@@ -1,15 +1,14 @@
 #include "capacity/search/shrink.h"
 
+#include "capacity/search/closing.h"
 #include "capacity/search/homecoming.h"
-#include "capacity/search/place.h"
-#include "capacity/search/repair.h"
-#include "capacity/search/route.h"
 
 enum {
     FIRST_PATIENCE = 50,
     LAST_PATIENCE = 5000,
     MOST_TIMES_THE_PATIENCE = 10,
     STAND_INS = 3,
+    MOST_TRIES_AHEAD = 32,
     FAILURES_OF_A_TYPE = 2, /* in a row, in one round */
     FAILURES_ON_A_SMALL_FLEET = 12,
     SMALL_FLEET = 60, /* nodes that could go */
@@ -24,7 +23,7 @@ typedef LIST_OF(Milestone) Milestones;
 typedef struct {
     const Shrinking *problem;
     Mover *mover;
-    Overflow overflow;
+    Closer closer;
     double *open; /* nodes, by type */
     double cost;
     int64_t patience;
@@ -39,11 +38,6 @@ static void count_in(Shrinker *shrinker, Id node, int step)
     shrinker->cost += step * shrinker->problem->prices[node];
 }
 
-static Id next_in_bundle(const Shrinking *problem, Id node)
-{
-    return problem->next_in_bundle ? problem->next_in_bundle[node] : NO_ID;
-}
-
 /* A node that costs as much as several others is worth as much work as they are. */
 static int64_t patience_for(const Shrinker *shrinker, Id node)
 {
@@ -52,39 +46,6 @@ static int64_t patience_for(const Shrinker *shrinker, Id node)
         nodes += shrinker->open[t];
     double times = shrinker->problem->prices[node] * nodes / MAX(shrinker->cost, 1e-9);
     return shrinker->patience * (int64_t)CLAMP(times, 1, MOST_TIMES_THE_PATIENCE);
-}
-
-static bool empty_node(Shrinker *shrinker, Id node)
-{
-    Mover *mover = shrinker->mover;
-    g_autoptr(GArray) leaving = ARRAY_OF(Id);
-    for (Id n = node; n != NO_ID; n = next_in_bundle(shrinker->problem, n))
-        drain_node(mover->state, n, leaving, leaving);
-    Checkpoint drained = mover_checkpoint(mover);
-    place_sort(mover, leaving);
-    if (shrinker->problem->takers && shrinker->problem->takers->count)
-        place_on_any_of(mover, leaving, *shrinker->problem->takers);
-    overflow_count_spare(&shrinker->overflow);
-    return repair_place(&shrinker->overflow, VIEW(Ids, leaving), patience_for(shrinker, node)) &&
-           (mover->has_leeway || route_again(mover, drained));
-}
-
-/* With a `rank` of -1, nothing stands in for it. */
-static bool try_to_close(Shrinker *shrinker, Id node, int rank)
-{
-    const Shrinking *problem = shrinker->problem;
-    Mover *mover = shrinker->mover;
-    Checkpoint before = mover_checkpoint(mover);
-    Id stand_in = rank < 0 ? NO_ID : problem->open_stand_in(problem->context, node, rank);
-    if ((rank >= 0 && stand_in == NO_ID) || !empty_node(shrinker, node) ||
-        (problem->give_up && !problem->give_up(problem->context, node))) {
-        mover_return(mover, before);
-        return false;
-    }
-    count_in(shrinker, node, -1);
-    count_in(shrinker, stand_in, 1);
-    APPEND(shrinker->milestones, (Milestone){mover_checkpoint(mover), shrinker->cost});
-    return true;
 }
 
 static bool goes_on(const Shrinker *shrinker)
@@ -105,27 +66,78 @@ static GArray *list_closable(const Shrinker *shrinker)
     return candidates;
 }
 
-/* A guided round closes only the nodes that the relaxation has no use for. Returns whether any
- * went. */
-static bool run_round(Shrinker *shrinker, bool is_guided)
+/* Where a round stands: each candidate is tried alone, and then with each of its stand-ins. */
+typedef struct {
+    Candidates rest;
+    int rank;
+    int *failures; /* in a row, by type */
+    int most_failures;
+    bool is_guided; /* it closes only the nodes that the relaxation has no use for */
+    uint64_t seed;
+} Round;
+
+static bool find_next_try(const Shrinker *shrinker, Round *round, Closing *closing)
 {
     const Shrinking *problem = shrinker->problem;
-    g_autoptr(GArray) candidates = list_closable(shrinker);
-    g_autofree int *failures = NEW_ARRAY(int, problem->types);
-    int most_failures =
-        candidates->len > SMALL_FLEET ? FAILURES_OF_A_TYPE : FAILURES_ON_A_SMALL_FLEET;
-    guint before = shrinker->milestones->len;
-    Candidates sorted = candidates_sorted(shrinker->mover, candidates);
-    FOR_EACH (candidate, sorted) {
-        Id type = problem->type_of[candidate->id];
-        if (!goes_on(shrinker) || failures[type] == most_failures ||
-            (is_guided && shrinker->open[type] < problem->wanted[type] + 0.5))
+    for (; round->rest.count; round->rest.count--, round->rest.items++) {
+        Id node = round->rest.items->id, type = problem->type_of[node];
+        if (round->failures[type] == round->most_failures ||
+            (round->is_guided && shrinker->open[type] < problem->wanted[type] + 0.5))
             continue;
-        bool is_closed = try_to_close(shrinker, candidate->id, -1);
-        for (int rank = 0; !is_closed && !is_guided && problem->open_stand_in && rank < STAND_INS;
-             rank++)
-            is_closed = try_to_close(shrinker, candidate->id, rank);
-        failures[type] = is_closed ? 0 : failures[type] + 1;
+        *closing = (Closing){node, round->rank, patience_for(shrinker, node),
+                             random_stream(round->seed, (uint64_t)node * (STAND_INS + 1) +
+                                                            (uint64_t)(round->rank + 1))};
+        return true;
+    }
+    return false;
+}
+
+static void note_try(const Shrinker *shrinker, Round *round, bool is_closed)
+{
+    const Shrinking *problem = shrinker->problem;
+    if (!is_closed && !round->is_guided && problem->open_stand_in && ++round->rank < STAND_INS)
+        return;
+    int *failures = &round->failures[problem->type_of[round->rest.items->id]];
+    *failures = is_closed ? 0 : *failures + 1;
+    round->rest = (Candidates){round->rest.items + 1, round->rest.count - 1};
+    round->rank = -1;
+}
+
+static void look_ahead(Shrinker *shrinker, Round round)
+{
+    g_autofree int *failures = round.failures = COPY_OF(round.failures, shrinker->problem->types);
+    g_autoptr(GArray) coming = ARRAY_OF(Closing);
+    for (Closing next; coming->len < MOST_TRIES_AHEAD && find_next_try(shrinker, &round, &next);) {
+        APPEND(coming, next);
+        note_try(shrinker, &round, false);
+    }
+    closer_look_ahead(&shrinker->closer, VIEW(Closings, coming));
+}
+
+/* Returns whether any node went. */
+static bool run_round(Shrinker *shrinker, bool is_guided)
+{
+    Mover *mover = shrinker->mover;
+    g_autoptr(GArray) candidates = list_closable(shrinker);
+    g_autofree int *failures = NEW_ARRAY(int, shrinker->problem->types);
+    Round round = {candidates_sorted(mover, candidates),
+                   -1,
+                   failures,
+                   candidates->len > SMALL_FLEET ? FAILURES_OF_A_TYPE : FAILURES_ON_A_SMALL_FLEET,
+                   is_guided,
+                   random_next(&mover->random)};
+    guint before = shrinker->milestones->len;
+    for (Closing closing; goes_on(shrinker) && find_next_try(shrinker, &round, &closing);) {
+        if (closer_would_look_ahead(&shrinker->closer))
+            look_ahead(shrinker, round);
+        Id stand_in = NO_ID;
+        bool is_closed = closer_try(&shrinker->closer, closing, &stand_in);
+        note_try(shrinker, &round, is_closed);
+        if (!is_closed)
+            continue;
+        count_in(shrinker, closing.node, -1);
+        count_in(shrinker, stand_in, 1);
+        APPEND(shrinker->milestones, (Milestone){mover_checkpoint(mover), shrinker->cost});
     }
     return shrinker->milestones->len > before;
 }
@@ -147,7 +159,7 @@ void shrink(Mover *mover, const Shrinking *problem, GArray *path)
 {
     g_autofree double *open = NEW_ARRAY(double, problem->types);
     g_autoptr(GArray) milestones = ARRAY_OF(Milestone);
-    Shrinker shrinker = {problem,        mover,     overflow_new(mover, NULL), open, 0,
+    Shrinker shrinker = {problem,        mover,     closer_new(mover, problem), open, 0,
                          FIRST_PATIENCE, milestones};
     for (Id n = 0; n < mover->fleet->node_count; n++)
         if (problem->type_of[n] != NO_ID && mover->state->status[n] == NODE_OPEN)
@@ -164,7 +176,7 @@ void shrink(Mover *mover, const Shrinking *problem, GArray *path)
         idle++;
         shrinker.patience *= problem->wanted && idle == 2 ? 1 : 3;
     }
-    overflow_clear(&shrinker.overflow);
+    closer_clear(&shrinker.closer);
     const Milestone *end = choose_end(VIEW(Milestones, milestones), problem->move_price);
     mover_return(mover, end->at);
     if (mover->has_leeway && !problem->takers)

@@ -25,11 +25,12 @@ typedef struct {
     const double *wanted; /* by type: how many a relaxation keeps; or NULL */
     double enough;        /* a cost of the typed nodes that need not be beaten */
     double move_price;
+    int64_t threads; /* as the caller asked */
 
     /* Each may be NULL. One opens a cheaper node in a node's place, the likeliest at `rank` 0, and
-     * returns it or NO_ID. The other takes an emptied node away, and says whether that may stand.
-     */
-    Id (*open_stand_in)(void *context, Id node, int rank);
+     * returns it or NO_ID. It may be called on several threads at once, each with a copy of the
+     * mover. The other takes an emptied node away, and says whether that may stand. */
+    Id (*open_stand_in)(void *context, Mover *mover, Id node, int rank);
     bool (*give_up)(void *context, Id node);
     void *context;
 
