@@ -12,6 +12,7 @@ typedef struct {
     TaskQueue *queue;
     int number;
     pthread_t thread;
+    int64_t first_task;  /* only of the caller's thread */
     int64_t failed_task; /* or the count of tasks */
     fp_error error;
 } Worker;
@@ -28,12 +29,19 @@ int threads_for(int64_t asked, int64_t tasks)
     return tasks > 1 && most > 1 ? (int)MIN(tasks, most) : 1;
 }
 
+/* The count of tasks, if there is none to do. */
+static int64_t take_task(TaskQueue *queue)
+{
+    return queue->is_stopping ? queue->tasks.count : queue->next++;
+}
+
 static void *work(void *argument)
 {
     Worker *worker = argument;
     TaskQueue *queue = worker->queue;
     const Tasks *tasks = &queue->tasks;
-    for (int64_t task = 0; !queue->is_stopping && (task = queue->next++) < tasks->count;) {
+    for (int64_t task = worker->number ? take_task(queue) : worker->first_task; task < tasks->count;
+         task = take_task(queue)) {
         if (!tasks->run(tasks->context, task, worker->number, &worker->error))
             worker->failed_task = task;
         if (!watch_advance(tasks->watch, tasks->stage ? 1 : 0) || worker->failed_task == task)
@@ -52,12 +60,14 @@ bool tasks_run(Tasks tasks, fp_error *error)
     if (tasks.stage)
         watch_stage(tasks.watch, tasks.stage, (double)tasks.count);
 
+    workers[0].first_task = take_task(&queue);
     while (started < count &&
            !(refusal = pthread_create(&workers[started].thread, NULL, work, &workers[started])))
         started++;
     if (refusal)
         queue.is_stopping = true;
-    work(&workers[0]);
+    else
+        work(&workers[0]);
 
     const Worker *first = &workers[0];
     for (int w = 1; w < started; w++) {

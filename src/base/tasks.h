@@ -22,6 +22,7 @@ typedef struct {
     const char *stage; /* counted in tasks; or NULL, to go on with the watch's stage */
 } Tasks;
 
-/* Starts them in order. The error is that of the first that fails, whichever thread gets there
- * first. After a failure or a cancellation, the later ones may not have run. */
+/* Starts them in order, the first on the caller's thread. The error is that of the first that
+ * fails, whichever thread gets there first. After a failure or a cancellation, the later ones may
+ * not have run. */
 bool tasks_run(Tasks tasks, fp_error *error);

@@ -23,8 +23,8 @@ void watch_begin(Watch *watch, fp_progress progress, const fp_cancel *cancel);
 void watch_end(Watch *watch);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Watch, watch_end)
 
-/* Ends one stage and starts the next, outside any tasks. `expected` is its size in any unit, or 0
- * if that is unknown. The name is static. */
+/* Ends one stage and starts the next, on the caller's thread. `expected` is its size in any unit,
+ * or 0 if that is unknown. The name is static. */
 void watch_stage(Watch *watch, const char *stage, double expected);
 
 /* Counts work in the stage's unit. False once the caller has cancelled. */

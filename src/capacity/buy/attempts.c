@@ -2,6 +2,8 @@
  * then shrinks. Each ends in a checked plan. */
 #include "capacity/buy/buy.h"
 
+#include "base/tasks.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -188,8 +190,7 @@ static bool search_once(fp_buy *buy, double *counts, fp_error *error)
         return false;
     for (Id o = 0; o < market_size(buy->market); o++)
         counts[o] = ceil(counts[o] - 1e-6);
-    if (!attempt_from(buy, counts, false, FROM_THE_RELAXATION, error) ||
-        !buy_by_usual_rules(buy, false, error))
+    if (!attempt_from(buy, counts, false, FROM_THE_RELAXATION, error))
         return false;
     if (!buy->best.plan->stuck->len && !buy->best.exposed)
         return true;
@@ -197,24 +198,53 @@ static bool search_once(fp_buy *buy, double *counts, fp_error *error)
     return buy_bound(buy, counts, error);
 }
 
+typedef struct {
+    fp_buy *buy;
+    double *counts; /* by offer: what the relaxation buys */
+    bool is_once;
+    guint stuck; /* in the first purchase */
+} PurchaseSearch;
+
+static bool search_again_and_again(PurchaseSearch *search, fp_error *error)
+{
+    fp_buy *buy = search->buy;
+    Fraction first_part = buy->today->fleet->node_count ? WITH_NO_MOVES : (Fraction){1, 2};
+    if (!attempt(buy, (Attempt){0, .part = first_part}, error) ||
+        !buy_bound(buy, search->counts, error))
+        return false;
+    search->stuck = buy->best.plan->stuck->len;
+    return start_from_relaxation(buy, search->counts, error) &&
+           try_again(buy, search->counts, error) && try_fewer_bundles(buy, error);
+}
+
+/* The search is the first task, since it tells the progress. */
+static bool search_or_compare(void *context, int64_t task, int worker, fp_error *error)
+{
+    PurchaseSearch *search = context;
+    if (task && !worker)
+        watch_stage(&search->buy->watch, "comparing with the usual rules", 0);
+    return task              ? buy_by_usual_rules(search->buy, error)
+           : search->is_once ? search_once(search->buy, search->counts, error)
+                             : search_again_and_again(search, error);
+}
+
 bool buy_search(fp_buy *buy, fp_error *error)
 {
     g_autofree double *counts = g_new(double, market_size(buy->market));
-
-    if (buy->survival.key && losses_are_slow(buy->today->fleet))
-        return search_once(buy, counts, error);
-    Fraction first_part = buy->today->fleet->node_count ? WITH_NO_MOVES : (Fraction){1, 2};
-    if (!attempt(buy, (Attempt){0, .part = first_part}, error) || !buy_bound(buy, counts, error))
+    PurchaseSearch search = {buy, counts, buy->survival.key && losses_are_slow(buy->today->fleet)};
+    int64_t threads =
+        buy->today->fleet->workload_count > SMALL_FLEET ? buy->search_options.threads : 1;
+    if (!tasks_run((Tasks){2, threads, search_or_compare, &search, &buy->watch}, error))
         return false;
-    guint stuck = buy->best.plan->stuck->len;
-    if (!start_from_relaxation(buy, counts, error) || !try_again(buy, counts, error) ||
-        !try_fewer_bundles(buy, error))
-        return false;
-    if (!buy_by_usual_rules(buy, !is_settled(buy), error))
+    if (search.is_once)
+        return true;
+    /* The answer must never be worse than what it is compared with. */
+    if (!is_settled(buy) && !(buy_consider_rule(buy, &buy->busiest, error) &&
+                              buy_consider_rule(buy, &buy->cheapest, error)))
         return false;
 
     /* The bound is for those that are placed, and they may now be others. */
-    if (stuck)
+    if (search.stuck)
         buy->bound = 0;
-    return (!stuck && !buy->survival.key) || buy_bound(buy, counts, error);
+    return (!search.stuck && !buy->survival.key) || buy_bound(buy, counts, error);
 }

@@ -24,7 +24,8 @@ typedef struct {
 /* What a rule of thumb would have bought. */
 typedef struct {
     const char *rule;
-    int64_t *counts; /* by offer; NULL if the rule has nothing to buy */
+    const char *type; /* the only one that it buys, or NULL */
+    int64_t *counts;  /* by offer; NULL if the rule has nothing to buy */
     double cost;
     int64_t unplaced;
 } Comparison;
@@ -163,5 +164,8 @@ void buy_chart(const fp_buy *buy, Report *report);
 /* The type on offer that is like the fleet's busiest, or NULL. */
 const char *buy_busiest_on_offer(const fp_buy *buy);
 
-/* Fills in the comparisons. The second is a candidate too, if `as_candidate`. */
-bool buy_by_usual_rules(fp_buy *buy, bool as_candidate, fp_error *error);
+/* Fills in the comparisons. It touches nothing else, and so may run beside the search. */
+bool buy_by_usual_rules(fp_buy *buy, fp_error *error);
+
+/* Takes a comparison's purchase if it is better than the best. */
+bool buy_consider_rule(fp_buy *buy, Comparison *rule, fp_error *error);

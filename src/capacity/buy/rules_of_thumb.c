@@ -1,7 +1,6 @@
 /* The two usual rules, for comparison. Neither moves anything. */
 #include "capacity/buy/buy.h"
 
-#include "base/tasks.h"
 #include "capacity/search/place.h"
 #include "report/ledger.h"
 #include "text/text.h"
@@ -58,61 +57,47 @@ const char *buy_busiest_on_offer(const fp_buy *buy)
     return busiest ? offered_as(buy->market, busiest) : NULL;
 }
 
-typedef struct {
-    const fp_buy *buy;
-    const char *type; /* that it buys, or NULL for the cheapest that admits a workload */
-    Comparison *comparison;
-    Shop *shop;
-} UsualRule;
-
-static bool follow_rule(void *rules, int64_t task, G_GNUC_UNUSED int worker, fp_error *error)
+static Shop *follow_rule(const fp_buy *buy, Comparison *rule, fp_error *error)
 {
-    UsualRule *rule = (UsualRule *)rules + task;
-    const fp_buy *buy = rule->buy;
-    Shop *shop = rule->shop =
-        shop_new(buy->market, buy->today, without_search(buy->search_options), error);
+    Shop *shop = shop_new(buy->market, buy->today, without_search(buy->search_options), error);
     if (!shop)
-        return false;
+        return NULL;
     g_autoptr(GArray) unplaced = ids_copy(VIEW(Ids, buy->scenario->demand));
     place_directly(shop->mover, unplaced);
     shop_greedily(shop, unplaced, true, rule->type);
-    Comparison *comparison = rule->comparison;
-    g_free(comparison->counts);
-    comparison->counts = g_new(int64_t, market_size(buy->market));
+    g_free(rule->counts);
+    rule->counts = g_new(int64_t, market_size(buy->market));
     for (Id o = 0; o < market_size(buy->market); o++)
-        comparison->counts[o] = shop_billed(shop, o);
-    comparison->cost = shop_cost(shop);
-    comparison->unplaced = unplaced->len;
-    return true;
+        rule->counts[o] = shop_billed(shop, o);
+    rule->cost = shop_cost(shop);
+    rule->unplaced = unplaced->len;
+    return shop;
 }
 
-static bool beats_the_best(const fp_buy *buy, const Comparison *rule)
+bool buy_by_usual_rules(fp_buy *buy, fp_error *error)
+{
+    const Node *busiest = busiest_type(buy->today);
+    buy->busiest = (Comparison){"busiest", busiest ? offered_as(buy->market, busiest) : NULL};
+    buy->cheapest = (Comparison){"cheapest"};
+    buy->busiest_type = busiest ? busiest->type : NULL;
+    if (buy->busiest.type) {
+        g_autoptr(Shop) more_of_it = follow_rule(buy, &buy->busiest, error);
+        if (!more_of_it)
+            return false;
+    }
+    g_autoptr(Shop) cheapest = follow_rule(buy, &buy->cheapest, error);
+    return cheapest != NULL;
+}
+
+/* A rule seldom wins, so its shop is not kept, but made again. */
+bool buy_consider_rule(fp_buy *buy, Comparison *rule, fp_error *error)
 {
     int64_t stuck = buy->best.plan->stuck->len;
-    return rule->unplaced < stuck ||
-           (rule->unplaced == stuck && rule->cost < shop_cost(buy->best.shop));
-}
-
-bool buy_by_usual_rules(fp_buy *buy, bool as_candidate, fp_error *error)
-{
-    watch_stage(&buy->watch, "comparing with the usual rules", 0);
-    const Node *busiest = busiest_type(buy->today);
-    const char *type = busiest ? offered_as(buy->market, busiest) : NULL;
-    buy->busiest.rule = "busiest";
-    buy->cheapest.rule = "cheapest";
-    buy->busiest_type = busiest ? busiest->type : NULL;
-    UsualRule rules[] = {{buy, NULL, &buy->cheapest}, {buy, type, &buy->busiest}};
-    int count = type ? 2 : 1;
-    bool ok = tasks_run(
-        (Tasks){count, buy->search_options.threads, follow_rule, rules, &buy->watch}, error);
-
-    /* The answer must never be worse than what it is compared with. */
-    while (count-- > 0) {
-        g_autoptr(Shop) shop = rules[count].shop;
-        if (!ok || !as_candidate || !beats_the_best(buy, rules[count].comparison))
-            continue;
+    if (!rule->counts || rule->unplaced > stuck ||
+        (rule->unplaced == stuck && rule->cost >= shop_cost(buy->best.shop)))
+        return true;
+    Shop *shop = follow_rule(buy, rule, error);
+    if (shop)
         shop->search_options = buy->search_options;
-        ok = buy_consider(buy, g_steal_pointer(&shop), error);
-    }
-    return ok;
+    return shop && buy_consider(buy, shop, error);
 }

@@ -90,26 +90,25 @@ static bool mark_wanted(const Fleet *fleet, const fp_fit_options *options, const
 }
 
 /* An owner's older sizes only take room, so they count in the row of its newest. */
-static void fold_older_sizes(const Fleet *fleet, GArray *classes)
+static void list_wanted(fp_fit *fit, const bool *wanted, bool folds_sizes)
 {
-    ClassFit *fits = (void *)classes->data;
-    g_autofree ClassFit **fit_of = g_new0(ClassFit *, fleet->class_count);
-    for (guint i = 0; i < classes->len; i++)
-        fit_of[fits[i].class] = &fits[i];
-    for (guint i = 0; i < classes->len; i++) {
-        const Class *class = &fleet->classes[fits[i].class];
-        ClassFit *newest = class->successor && !class->need ? fit_of[class->successor - 1] : NULL;
-        if (!newest)
-            continue;
-        newest->older_sizes++;
-        newest->older_running += class->running;
-        fits[i].class = NO_ID;
+    const Fleet *fleet = fit->fleet;
+    g_autofree int64_t *sizes = NEW_ARRAY(int64_t, fleet->class_count),
+                       *running = NEW_ARRAY(int64_t, fleet->class_count);
+    g_autoptr(GArray) listed = ARRAY_OF(Id);
+    for (Id c = 0; c < fleet->class_count; c++) {
+        const Class *class = &fleet->classes[c];
+        if (wanted[c] && folds_sizes && class->successor && !class->need &&
+            wanted[class->successor - 1]) {
+            sizes[class->successor - 1]++;
+            running[class->successor - 1] += class->running;
+        } else if (wanted[c]) {
+            APPEND(listed, c);
+        }
     }
-    guint kept = 0;
-    for (guint i = 0; i < classes->len; i++)
-        if (fits[i].class != NO_ID)
-            fits[kept++] = fits[i];
-    g_array_set_size(classes, kept);
+    FOR_EACH (c, VIEW(Ids, listed))
+        APPEND(fit->classes,
+               (ClassFit){.class = *c, .older_sizes = sizes[*c], .older_running = running[*c]});
 }
 
 static bool choose(fp_fit *fit, const fp_fit_options *options, const Workload *pod, fp_error *error)
@@ -125,11 +124,9 @@ static bool choose(fp_fit *fit, const fp_fit_options *options, const Workload *p
         bool in_space =
             !by_space || (class->space && g_strv_contains(options->namespaces, class->space));
         bool in_nodes = !fit->selects_nodes || could_run(fit->baseline, class);
-        if (wanted[c] && (options->explain || class->asked || (in_space && in_nodes)))
-            APPEND(fit->classes, (ClassFit){.class = c});
+        wanted[c] &= options->explain || class->asked || (in_space && in_nodes);
     }
-    if (!options->classes || !*options->classes)
-        fold_older_sizes(fleet, fit->classes);
+    list_wanted(fit, wanted, !options->classes || !*options->classes);
     return true;
 }
 

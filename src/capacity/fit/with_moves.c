@@ -125,6 +125,13 @@ static void share_out(GArray *families, Budget whole)
             budget_of(1 + (int64_t)((double)whole.left * weight_of(&all[f]) / total), whole.watch);
 }
 
+/* Whether a new bench is quicker than undoing this one's moves. */
+static bool is_past_undoing(const Workbench *bench)
+{
+    return bench->replayed >
+           (guint)bench->mover->fleet->workload_count / WORKLOADS_COPIED_FOR_AN_UNDOING;
+}
+
 /* Replays the moves that are new, and counts what then fits. */
 static bool take_count(Workbench *bench, ClassFit *fit, fp_error *error)
 {
@@ -135,6 +142,10 @@ static bool take_count(Workbench *bench, ClassFit *fit, fp_error *error)
     if (!checker_replay(bench->witness, news, error))
         return false;
     bench->replayed = log->len;
+    if (is_past_undoing(bench)) {
+        state_forget(bench->mover->state);
+        state_forget(bench->witness);
+    }
     int64_t copies = count_copies(bench->witness, fit->class, bench->rooms).copies;
     if (fleet->classes[fit->class].spec->gang.size)
         copies = gang_count_in(fleet, fit->class, bench->rooms);
@@ -247,7 +258,7 @@ static bool family_task(void *context, int64_t number, int worker, fp_error *err
     bench->mover->budget = search->families.items[number].budget;
     bench->mover->random = random_stream(search->seed, (uint64_t)number);
     bool is_legal = search_family(search->baseline, bench, &search->families.items[number], error);
-    if (bench->replayed > (guint)start->fleet->workload_count / WORKLOADS_COPIED_FOR_AN_UNDOING) {
+    if (is_past_undoing(bench)) {
         workbench_clear(bench);
         return is_legal;
     }
