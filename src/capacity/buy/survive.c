@@ -1,6 +1,5 @@
 #include "capacity/buy/survive.h"
 
-#include "capacity/search/make_room.h"
 #include "capacity/search/place.h"
 #include "text/text.h"
 
@@ -10,7 +9,6 @@ enum {
     MOST_SHARES = 16, /* of the budget for a pass */
     MOST_PURCHASES_FOR_ONE = 6,
     MOST_HOPELESS_IN_A_ROW = 16,
-    WORKLOADS_FOR_EACH_SAMPLED = 200,
 };
 
 Survival survival_of(Losses losses)
@@ -81,9 +79,7 @@ bool shop_after_loss(const Shop *shop, const Survival *survival, const Domains *
                        labels_find(market_offer(shop->market, o)->node.labels, survival->key));
     }
     g_autoptr(GArray) blocked = ARRAY_OF(Id);
-    after->shop->mover->has_leeway = after->unplaced->len > MANY_UNPLACED;
-    place_directly(after->shop->mover, after->unplaced);
-    loss_set_aside_blocked(after->shop->mover->state, after->unplaced, blocked);
+    loss_take_free_room(after->shop->mover, after->unplaced, blocked);
     return true;
 }
 
@@ -94,31 +90,10 @@ void shop_after_loss_clear(ShopAfterLoss *after)
     g_clear_pointer(&after->unplaced, g_array_unref);
 }
 
-/* A fleet that is a little short leaves many without room, since the search gives up on them all.
- * So this buys for a sample, which doubles with each try. Returns whether anything is settled. */
-static bool buy_for_sample(ShopAfterLoss *after, Budget budget, int tried)
-{
-    Shop *shop = after->shop;
-    guint most = (guint)(shop->fleet->workload_count / WORKLOADS_FOR_EACH_SAMPLED) << tried;
-    if (!losses_are_slow(shop->fleet) || after->unplaced->len <= most ||
-        tried == MOST_PURCHASES_FOR_ONE - 1)
-        return false;
-    shop->mover->budget = budget;
-    place_all(shop->mover, after->unplaced);
-    g_autoptr(GArray) sample = ARRAY_OF(Id);
-    size_t left = after->unplaced->len, size = MIN(left, most);
-    for (size_t i = 0; i < size; i++)
-        APPEND(sample, g_array_index(after->unplaced, Id, i * left / size));
-    if (size)
-        shop_by_patterns(shop, sample, (Ids){0}, budget);
-    return !size || sample->len < size;
-}
-
 /* What one loss calls for. */
 typedef struct {
     const char *domain;
     Budget budget;
-    int tried;
     bool has_failed; /* its test, on the fleet as it is now */
     int64_t *counts; /* by offer */
     int64_t total;
@@ -133,8 +108,7 @@ static bool count_needed(const Shop *shop, const Survival *survival, LossNeed *n
     if (!shop_after_loss(shop, survival, &domains, domain, &after, error))
         return false;
     Id hardest = after.unplaced->len ? g_array_index(after.unplaced, Id, 0) : NO_ID;
-    if (!buy_for_sample(&after, need->budget, need->tried))
-        shop_satisfy(after.shop, after.unplaced, need->budget);
+    shop_satisfy(after.shop, after.unplaced, need->budget);
     for (Id o = 0; o < market_size(shop->market); o++)
         need->total += need->counts[o] = shop_bought(after.shop, o);
     if (need->total || after.unplaced->len || hardest == NO_ID || !need->has_failed)
@@ -181,13 +155,12 @@ static bool buy_for_losses(Shop *shop, Survival *survival, GHashTable *tries, bo
         int tried = GPOINTER_TO_INT(g_hash_table_lookup(tries, name));
         if (tried == MOST_PURCHASES_FOR_ONE)
             continue;
-        /* It searches less than the test will, and on a small fleet less each time, so that it
-         * buys enough. */
+        /* It searches less each time, so that it buys enough for the test to pass. */
         Budget test =
             each_loss_budget(shop->fleet, survival->budget, (Id)MIN(impacts->len, MOST_SHARES));
-        LossNeed need = {name,
-                         budget_share(&test, losses_are_slow(shop->fleet) ? 2 : 2 << 2 * tried),
-                         tried, !*has_bought, counts};
+        LossNeed need = {
+            name, budget_share(&test, losses_are_slow(shop->fleet) ? 1 + tried : 2 << 2 * tried),
+            !*has_bought, counts};
         if (!count_needed(shop, survival, &need, error))
             return false;
         bool needs_nodes = need.total > 0;

@@ -122,6 +122,21 @@ void loss_set_aside_blocked(const State *state, GArray *stuck, GArray *blocked)
     g_array_set_size(stuck, kept);
 }
 
+void loss_take_free_room(Mover *mover, GArray *displaced, GArray *blocked)
+{
+    Checkpoint before = mover_checkpoint(mover);
+    g_autoptr(GArray) all = g_array_copy(displaced);
+    mover->has_leeway = displaced->len > MANY_UNPLACED;
+    place_directly(mover, displaced);
+    loss_set_aside_blocked(mover->state, displaced, blocked);
+    if (!mover->has_leeway || !displaced->len)
+        return;
+    FOR_EACH (w, VIEW(Ids, all))
+        if (!is_unplaced(mover->state, *w))
+            APPEND(displaced, *w);
+    mover_return(mover, before);
+}
+
 void loss_add_doubts(const State *state, Rows *rows)
 {
     const Fleet *fleet = state->fleet;
@@ -171,10 +186,8 @@ bool loss_try(Mover *mover, const Domains *domains, Id domain, NodeStatus status
     g_autoptr(GArray) blocked = ARRAY_OF(Id);
     *impact = (LossImpact){domain, loss.displaced->len + loss.apart->len, loss.apart->len};
     g_autoptr(GArray) wanted = g_array_copy(loss.displaced);
-    mover->has_leeway = wanted->len > MANY_UNPLACED;
     mover->budget = budget;
-    place_directly(mover, loss.displaced);
-    loss_set_aside_blocked(mover->state, loss.displaced, blocked);
+    loss_take_free_room(mover, loss.displaced, blocked);
     mover->budget = budget;
     place_all(mover, loss.displaced);
     loss_set_aside_blocked(mover->state, loss.displaced, blocked);

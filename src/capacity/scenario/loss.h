@@ -38,6 +38,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Loss, loss_clear)
  * hold a spread's minimum at 0. */
 void loss_set_aside_blocked(const State *state, GArray *stuck, GArray *blocked);
 
+/* Places the displaced where there is room, and then does the same. If some of many are left, it
+ * takes the placements back, so that a search can choose among them all. */
+void loss_take_free_room(Mover *mover, GArray *displaced, GArray *blocked);
+
 /* Every domain is lost in turn, so the answer rests on whatever runs in any of them. */
 void loss_add_doubts(const State *state, Rows *rows);
 

@@ -2,14 +2,12 @@
 
 #include "capacity/search/repair.h"
 #include "capacity/search/route.h"
+#include "capacity/search/triage.h"
 
 enum {
     FIRST_PATIENCE = 40,
-    LAST_PATIENCE = 1200,
-    MANY_AT_ONCE = 500
+    LAST_PATIENCE = 1200
 };
-
-static const Fraction KEPT_FOR_THE_RUNS = {1, 5};
 
 typedef struct {
     Overflow overflow;
@@ -52,32 +50,39 @@ static void make_room_for_run(Mover *mover, Ids run, void *context)
     }
 }
 
-/* Where there is room for them all, one repair takes far less work than a repair for each run. */
-static void try_all_at_once(Mover *mover, Overflow *overflow, GArray *unplaced)
+/* Taking room that is there already is no search, and is not charged. */
+static void place_for_nothing(Mover *mover, GArray *unplaced)
 {
-    FOR_EACH (w, VIEW(Ids, unplaced))
-        if (mover->fleet->workloads[*w].gang)
-            return;
-    Budget kept_back =
-        budget_split(&mover->budget, budget_part(&mover->budget, KEPT_FOR_THE_RUNS).left);
-    overflow_count_spare(overflow);
+    Budget before_search = mover->budget;
+    place_directly(mover, unplaced);
+    mover->budget = before_search;
+}
+
+/* `unplaced` is listed anew, since some that had a node may lose it. */
+static void place_at_once(Overflow *overflow, Moves wanted, GArray *unplaced)
+{
+    Mover *mover = overflow->mover;
     /* Many nodes are then overfull at once, and each needs several steps before it gains. */
-    if (repair_place(overflow, VIEW(Ids, unplaced), LAST_PATIENCE + (int64_t)unplaced->len))
-        g_array_set_size(unplaced, 0);
-    budget_join(&mover->budget, kept_back);
+    triage_place(overflow, wanted, LAST_PATIENCE + (int64_t)unplaced->len);
+    g_array_set_size(unplaced, 0);
+    FOR_EACH (wish, wanted)
+        APPEND(unplaced, wish->workload);
+    place_for_nothing(mover, unplaced);
 }
 
 void place_all(Mover *mover, GArray *unplaced)
 {
-    /* Taking room that is there already is no search, and is not charged. */
-    Budget before_search = mover->budget;
-    place_directly(mover, unplaced);
-    mover->budget = before_search;
+    place_forget_placed(mover, unplaced);
+    place_sort(mover, unplaced);
+    g_autoptr(GArray) wanted = ARRAY_OF(Move);
+    FOR_EACH (w, VIEW(Ids, unplaced))
+        APPEND(wanted, (Move){*w, mover->state->seats[*w].node, NO_ID});
+    place_for_nothing(mover, unplaced);
     if (!unplaced->len || !budget_remains(&mover->budget))
         return;
     RoomMaking making = {overflow_new(mover, NULL), FIRST_PATIENCE};
-    if (mover->has_leeway && unplaced->len >= MANY_AT_ONCE)
-        try_all_at_once(mover, &making.overflow, unplaced);
+    if (mover->has_leeway)
+        place_at_once(&making.overflow, VIEW(Moves, wanted), unplaced);
     while (unplaced->len && budget_remains(&mover->budget) && making.patience <= LAST_PATIENCE) {
         guint before = unplaced->len;
         making.failures = 0;

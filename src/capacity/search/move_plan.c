@@ -105,6 +105,12 @@ static MovePlan *travel(const Mover *search, const Destinations *destinations, M
     FOR_EACH (w, VIEW(Ids, destinations->order))
         APPEND(goals, (Move){*w, NO_ID, destinations->goal[*w]});
     route_to(mover, VIEW(Moves, goals));
+    /* A route may end a little apart from the search, with room for one that it gave up on. */
+    g_autoptr(GArray) left = ARRAY_OF(Id);
+    FOR_EACH (w, wanted)
+        if (mover->state->seats[*w].node == NO_ID && !mover->fleet->workloads[*w].gang)
+            APPEND(left, *w);
+    place_directly(mover, left);
     guint moves = 0;
     FOR_EACH (move, VIEW(Moves, mover->moves))
         moves += move->from != NO_ID;

@@ -170,6 +170,12 @@ static bool seat(Overflow *overflow, Id w, Ban ban, int depth)
     return true;
 }
 
+bool repair_seat(Overflow *overflow, Id workload)
+{
+    return mover_may_move(overflow->mover, workload) &&
+           seat(overflow, workload, (Ban){0}, MOST_UNBLOCKING_DEPTH);
+}
+
 /* Of a few nodes that one of its workloads can reach, that with most room in what it lacks. */
 static Id draw_partner(const Exchange *exchange, bool prefers_home)
 {
@@ -230,7 +236,7 @@ static bool relieve(Overflow *overflow, Id node)
     return true;
 }
 
-static bool relieve_all(Overflow *overflow, int64_t patience)
+bool repair_relieve(Overflow *overflow, int64_t patience)
 {
     Mover *mover = overflow->mover;
     double lowest = INFINITY;
@@ -253,7 +259,7 @@ static bool relieve_all(Overflow *overflow, int64_t patience)
 
 static bool finish(Overflow *overflow, Checkpoint before, bool is_seated, int64_t patience)
 {
-    bool is_repaired = is_seated && relieve_all(overflow, patience);
+    bool is_repaired = is_seated && repair_relieve(overflow, patience);
     if (!is_repaired)
         mover_return(overflow->mover, before);
     overflow_reset(overflow);
@@ -279,8 +285,7 @@ bool repair_place(Overflow *overflow, Ids workloads, int64_t patience)
     Wide left[RESOURCE_PODS + 1];
     bool is_seated = fits_overall(overflow, workloads, left);
     FOR_EACH (w, workloads)
-        is_seated = is_seated && mover_may_move(overflow->mover, *w) &&
-                    seat(overflow, *w, (Ban){0}, MOST_UNBLOCKING_DEPTH);
+        is_seated = is_seated && repair_seat(overflow, *w);
     if (!finish(overflow, before, is_seated, patience))
         return false;
     memcpy(overflow->spare, left, sizeof left);
