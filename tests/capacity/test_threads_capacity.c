@@ -91,6 +91,53 @@ TEST(threads_share_a_fleet_and_a_result)
     fp_fleet_free(fleet);
 }
 
+static char *purchase_and_compaction(const fp_fleet *fleet, double effort, int64_t threads)
+{
+    fp_scenario_options scenario = FP_SCENARIO_OPTIONS_INIT;
+    scenario.growth = (const char *[]){"45%", NULL};
+    fp_buy_options buying = FP_BUY_OPTIONS_INIT;
+    fp_moves_options moving = FP_MOVES_OPTIONS_INIT;
+    buying.scenario = &scenario;
+    moving.compact = true;
+    buying.effort = moving.effort = effort;
+    buying.threads = moving.threads = threads;
+    fp_buy *buy = NULL;
+    fp_moves *moves = NULL;
+    assert_true(fp_buy_run(&buy, fleet, &buying, &(fp_error){0}));
+    assert_true(fp_moves_run(&moves, fleet, &moving, &(fp_error){0}));
+    char *text = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&text, &length);
+    fp_report *report = NULL;
+    fp_buy_report(&report, buy);
+    print(report, stream);
+    fp_moves_report(&report, moves);
+    print(report, stream);
+    (void)fclose(stream);
+    fp_moves_free(moves);
+    fp_buy_free(buy);
+    return text;
+}
+
+/* The small fleet's search goes on long enough for threads to try closings ahead. The large one
+ * compares with the usual rules beside its search. */
+TEST(threads_do_not_change_a_purchase_or_a_compaction)
+{
+    static const struct {
+        int nodes;
+        double effort;
+    } CASES[] = {{120, 0.12}, {900, 0.01}};
+    for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
+        fp_fleet *fleet = busy_fleet(CASES[i].nodes);
+        char *alone = purchase_and_compaction(fleet, CASES[i].effort, 1),
+             *together = purchase_and_compaction(fleet, CASES[i].effort, 3);
+        assert_string_equal(together, alone);
+        free(alone);
+        free(together);
+        fp_fleet_free(fleet);
+    }
+}
+
 TEST(a_forked_child_can_use_threads_again)
 {
     fp_fleet *fleet = busy_fleet(9);
@@ -109,4 +156,5 @@ TEST(a_forked_child_can_use_threads_again)
 }
 
 RUN_TESTS(cmocka_unit_test(threads_share_a_fleet_and_a_result),
+          cmocka_unit_test(threads_do_not_change_a_purchase_or_a_compaction),
           cmocka_unit_test(a_forked_child_can_use_threads_again))

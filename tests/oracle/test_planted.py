@@ -2,7 +2,7 @@
 are cut into workloads, and those are scattered over a larger fleet."""
 import random
 
-from program import ProgramTest
+from program import ProgramTest, node, pod
 
 CPU, GIB, FULL, NODES = 32, 128, 40, 60
 
@@ -31,9 +31,9 @@ class Planted(ProgramTest):
                            + "".join(f"{n},{CPU},{GIB},1\n" for n in self.free),
                            "name,node,cpu,memory_gib\n" + "".join(rows))
 
-    def book(self, name, node, count):
-        if node:
-            free = self.free.setdefault(node, [CPU, GIB])
+    def book(self, name, host, count):
+        if host:
+            free = self.free.setdefault(host, [CPU, GIB])
             free[:] = [left - count * size for left, size in zip(free, self.sizes[name])]
             self.assertGreaterEqual(min(free), 0)
 
@@ -62,3 +62,43 @@ class Planted(ProgramTest):
         whole, = self.ask("fit", *self.plant(3), "--shape", f"cpu={CPU},memory={GIB}Gi")["classes"]
         self.assertEqual(whole["fits_at_most"], NODES - FULL)
         self.assertGreaterEqual(whole["fits_with_moves"], NODES - FULL - 1)
+
+
+class TooMuchWork(ProgramTest):
+    """With one resource, the most workloads fit if the smallest go first."""
+
+    def flags(self, rows):
+        return self.tables("name,count,cpu\nn,40,10\n", "name,count,cpu\n" + rows)
+
+    def unplaced(self, rows):
+        plan = self.ask("moves", *self.flags(rows), status=1)
+        return {row["class"]: row["count"] for row in plan["unplaced"]}
+
+    def test_the_largest_are_left_out(self):
+        self.assertEqual(self.unplaced("large,40,8\nsmall,300,1\n"), {"large": 28})
+
+    def test_a_lower_priority_is_left_out_before_a_larger_workload(self):
+        dump = self.dump(*(node(f"n{i}", cpu=10) for i in range(40)),
+                         *(pod(f"large-{i}", cpu=8, priority=9) for i in range(40)),
+                         *(pod(f"small-{i}", cpu=1, priority=1) for i in range(300)))
+        left, = self.ask("moves", dump, status=1)["unplaced"]
+        self.assertEqual((left["class"], left["count"]), ("default/StatefulSet/small", 220))
+
+    def test_one_that_fits_no_node_does_not_spoil_the_repair_for_the_others(self):
+        self.assertEqual(self.unplaced("huge,1,11\nlarge,40,8\nsmall,300,1\n"),
+                         {"huge": 1, "large": 28})
+
+    def test_the_answer_says_what_its_count_means(self):
+        for command in ["moves"], ["fit", "--scale", "1x"]:
+            said = self.output(*command, *self.flags("large,40,8\nsmall,300,1\n"), status=1)
+            self.assertIn("with no room ask for 224 cpu. The search leaves out large",
+                          " ".join(said.split()))
+
+    def test_more_effort_is_advised_only_where_it_could_help(self):
+        def advice(nodes, work, *flags):
+            return self.output("moves", *self.tables(nodes, work), *flags, status=1)
+
+        nodes, work = "name,cpu\na,4\nb,4\n", "name,node,cpu\nx,a,2\ny,b,2\n"
+        self.assertIn("raise --effort", advice(nodes, work + "z,,4\n", "--effort", 0))
+        self.assertNotIn("--effort", advice(nodes, work + "z,,5\n"))
+        self.assertNotIn("--effort", advice(nodes, work + "w,b,1\nz,,4\n"))

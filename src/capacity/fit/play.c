@@ -91,6 +91,7 @@ void fit_say_scenario(const fp_fit *fit, Report *report)
                                fit->waiting_with_moves ? format_count(fit->waiting_with_moves).text
                                                        : "none");
     report_say(report, BLOCK_HEADLINE, "%s.", text->str);
+    stress_say_who_waits(fit->stress, report);
     growth_say(fit->scenario, report);
     gate_say(&fit->scenario->gate, report);
     rows_report_doubts(fit->rows, !fit->top, report);

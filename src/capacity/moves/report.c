@@ -1,5 +1,6 @@
 #include "capacity/moves/moves.h"
 
+#include "capacity/bound/bound.h"
 #include "capacity/rows/frontier.h"
 #include "capacity/rows/nodes_chart.h"
 #include "capacity/rows/source.h"
@@ -9,6 +10,10 @@
 #include "text/text.h"
 
 #include <math.h>
+
+enum {
+    MOST_CLASSES_BOUNDED = 200
+};
 
 static void describe_compaction(const fp_moves *moves, GString *out)
 {
@@ -136,6 +141,31 @@ static bool is_hypothetical(const fp_moves *moves)
     return moves->stress && moves->scenario->lose;
 }
 
+/* False if the bounds show that no further move makes room for any of the workloads with none. */
+static bool may_have_missed_room(const MovePlan *plan)
+{
+    const Fleet *fleet = plan->end->fleet;
+    g_autoptr(State) end = state_copy(plan->end);
+    g_autoptr(GArray) classes = ARRAY_OF(Id);
+    FOR_EACH (w, VIEW(Ids, plan->stuck)) {
+        if (fleet->workloads[*w].pins)
+            return true;
+        if (end->seats[*w].node != NO_ID)
+            state_remove(end, *w);
+        APPEND(classes, fleet->workloads[*w].class);
+    }
+    array_make_set(classes, compare_ids);
+    if (classes->len > MOST_CLASSES_BOUNDED)
+        return true;
+    g_autoptr(Baseline) baseline = baseline_new(end);
+    FOR_EACH (c, VIEW(Ids, classes)) {
+        g_auto(Bound) bound = bound_with_moves(baseline, *c, 0);
+        if (bound.copies >= gang_size(&fleet->classes[*c]))
+            return true;
+    }
+    return false;
+}
+
 static void say_what_next(const fp_moves *moves, Report *report)
 {
     const MovePlan *plan = moves->plan;
@@ -152,8 +182,8 @@ static void say_what_next(const fp_moves *moves, Report *report)
         report_say(report, BLOCK_NEXT, "to place the other workloads, raise --max-moves");
     else if (plan->stuck->len)
         report_say(report, BLOCK_NEXT,
-                   "for the workloads with no room, raise --effort, or see what to add with "
-                   "fleetplan buy");
+                   "for the workloads with no room, %ssee what to add with fleetplan buy",
+                   may_have_missed_room(plan) ? "raise --effort, or " : "");
     else if (!plan->moves->len && !moves->figures.waiting && !emptied->len)
         report_say(report, BLOCK_NEXT,
                    "for other goals, add --for CLASS --count N, --drain NODES or --compact");
@@ -182,6 +212,8 @@ static void report_plan(const fp_moves *moves, Report *report)
         describe_compaction(moves, answer);
     }
     report_say(report, BLOCK_HEADLINE, "%s.", answer->str);
+    if (moves->stress)
+        stress_say_who_waits(moves->stress, report);
     if (!isnan(moves->saving_as_stated))
         report_saving_by_resizing(moves->saving_as_stated, moves->compaction->saving,
                                   moves->priced ? &moves->start->fleet->loaded->price_unit : NULL,

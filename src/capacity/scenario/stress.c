@@ -211,6 +211,33 @@ void stress_describe_loss(const Stress *stress, GString *out)
     g_string_append(out, ". ");
 }
 
+void stress_say_who_waits(const Stress *stress, Report *report)
+{
+    const Fleet *fleet = stress->start->fleet;
+    const MovePlan *plan = stress->kept.plan;
+    bool differ = false;
+    FOR_EACH (placement, VIEW(Moves, plan->placements))
+        differ |= plan->stuck->len && fleet->workloads[placement->workload].class !=
+                                          fleet->workloads[first_of(VIEW(Ids, plan->stuck))].class;
+    if (!differ || plan->placements->len + plan->stuck->len <= MANY_UNPLACED)
+        return;
+    g_autoptr(GArray) sums = ARRAY_OF(Amount);
+    for (Id r = 0; r < fleet->resource_count; r++) {
+        Wide sum = 0;
+        FOR_EACH (w, VIEW(Ids, plan->stuck))
+            sum += amounts_find(fleet_request(fleet, fleet->workloads[*w].class)->amounts, r);
+        if (sum)
+            APPEND(sums, (Amount){r, (int64_t)MIN(sum, MOST_AMOUNT)});
+    }
+    g_autoptr(GString) asked = g_string_new(NULL);
+    amounts_describe(fleet->resources, VIEW(Amounts, sums), asked);
+    report_say(report, BLOCK_HEADLINE,
+               "Together, the workloads with no room ask for %s. The search leaves out large "
+               "workloads first, so that few wait. A scheduler takes workloads as they arrive, and "
+               "may leave many more waiting.",
+               asked->str);
+}
+
 static void say_order_of_events(const Stress *stress, Report *report)
 {
     const Fleet *fleet = stress->start->fleet;

@@ -53,6 +53,10 @@ static inline int64_t outcome_displaced_running(const Outcome *outcome)
 /* "Losing zone a, the worst of 3, displaces 12 workloads. ", or nothing. */
 void stress_describe_loss(const Stress *stress, GString *out);
 
+/* Where many workloads compete for too little room, it says what the count of those left out means.
+ */
+void stress_say_who_waits(const Stress *stress, Report *report);
+
 /* The rows of its plan, with those that are unplaced or apart. The result is the caller's. */
 Rows *stress_rows(const Stress *stress);
 
