@@ -13,7 +13,8 @@ static ExchangeSide random_side(Random *random, bool may_be_overfull)
     ExchangeSide side = {.count = 1 + random_below(random, MOST_MOVABLES), .cap = 70};
     for (int lane = 0; lane < LANES; lane++) {
         side.room[lane] = amount(random, 900) - (may_be_overfull ? amount(random, 400) : 0);
-        side.weight[lane] = side.stranding[lane % BALANCED_RESOURCES] = 1 / (1e9F + amount(random, 900));
+        side.weight[lane] = side.stranding[lane % BALANCED_RESOURCES] =
+            1 / (1e9F + amount(random, 900));
         side.least[lane] = amount(random, 30);
         for (int i = 1; i < side.count; i++) {
             side.here[lane][i] = side.there[lane][i] = amount(random, 500);

@@ -9,7 +9,7 @@ enum {
 
 /* In shares of a node: what a move of the usual cost must gain, and what any excess at all costs.
  */
-static const float PRICE_OF_RELIEF = 0.018F, PRICE_OF_ROOM = 0.0005F, LEAST_EXCESS = 0.01F;
+static const float PRICE_OF_RELIEF = 0.023F, PRICE_OF_ROOM = 0.0005F, LEAST_EXCESS = 0.01F;
 /* What any move must gain in room. Without it, those that have moved once move for every crumb. */
 static const float PRICE_OF_CHURN = 0.001F;
 

@@ -6,6 +6,11 @@ enum {
     MOST_TRADES = 3 /* for one workload */
 };
 
+static bool is_either_overfull(const Overflow *overflow, Id a, Id b)
+{
+    return overflow->excess[a] > 0 || overflow->excess[b] > 0;
+}
+
 /* The node that it leaves has the room that its home then lacks, so only those two trade. */
 static void try_going_home(Overflow *overflow, Id w)
 {
@@ -15,17 +20,18 @@ static void try_going_home(Overflow *overflow, Id w)
     overflow_shift(overflow, w, home);
     mover->most_paid = mover->paid;
     Exchange exchange;
-    for (int trades = 0; overflow->excess[home] + overflow->excess[away] > 0; trades++) {
+    bool has_traded = true;
+    for (int trades = 0;
+         trades < MOST_TRADES && has_traded && is_either_overfull(overflow, home, away); trades++) {
         Id full = overflow->excess[home] > 0 ? home : away, scarcest = NO_ID;
         overflow_measure(overflow, full, &scarcest);
         exchange_begin(&exchange, overflow, NULL, scarcest);
         exchange_from(&exchange, full);
         exchange_try(&exchange, full == home ? away : home, true);
-        if (trades == MOST_TRADES || !exchange_make(&exchange)) {
-            mover_return(mover, before);
-            break;
-        }
+        has_traded = exchange_make(&exchange);
     }
+    if (is_either_overfull(overflow, home, away))
+        mover_return(mover, before);
     overflow_reset(overflow);
 }
 

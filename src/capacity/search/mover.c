@@ -5,6 +5,8 @@
 enum {
     MOVE_WORK = 6,
     WORK_PER_WORKLOAD = 1200,
+    /* Up to this size a search takes only seconds, and more work still finds better plans. */
+    WORKLOADS_THAT_COUNT_TWICE = 30000,
     PLAN_WORK_PER_WORKLOAD = 100,
     LEAST_WORK = 12000000
 };
@@ -16,7 +18,9 @@ bool check_move_price(double price, fp_error *error)
 
 Budget search_budget(const Fleet *fleet, SearchOptions options)
 {
-    double work = MAX((double)WORK_PER_WORKLOAD * fleet->workload_count, LEAST_WORK);
+    double shares =
+        (double)fleet->workload_count + MIN(fleet->workload_count, WORKLOADS_THAT_COUNT_TWICE);
+    double work = MAX((double)WORK_PER_WORKLOAD * shares, LEAST_WORK);
     return budget_of((int64_t)ceil(options.effort * work), options.watch);
 }
 

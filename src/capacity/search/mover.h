@@ -72,7 +72,7 @@ static inline SearchOptions without_search(SearchOptions options)
 
 bool check_move_price(double price, fp_error *error);
 
-/* The work that one question may spend on searching, in proportion to the workloads. */
+/* The work that one question may spend on searching. It grows with the workloads. */
 Budget search_budget(const Fleet *fleet, SearchOptions options);
 
 /* What is left for another attempt after this mover's, whose plan had to be set up and checked. */
