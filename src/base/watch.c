@@ -58,6 +58,8 @@ void watch_stage(Watch *watch, const char *stage, double expected)
 
 bool watch_advance(Watch *watch, int64_t done)
 {
+    if (watch && watch->whole)
+        watch_advance(watch->whole, done);
     if (watch && watch->progress.tell) {
         double all = (double)(atomic_fetch_add(&watch->done, done) + done);
         if (pthread_equal(watch->caller, pthread_self()) &&
@@ -79,7 +81,10 @@ fp_progress watch_heartbeat(Watch *watch)
 
 bool watch_is_cancelled(const Watch *watch)
 {
-    return watch && watch->cancel && atomic_load(&watch->cancel->is_requested);
+    for (; watch; watch = watch->whole)
+        if (watch->is_dropped || (watch->cancel && watch->cancel->is_requested))
+            return true;
+    return false;
 }
 
 bool watch_check(const Watch *watch, fp_error *error)

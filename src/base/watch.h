@@ -7,7 +7,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-typedef struct {
+typedef struct Watch {
     fp_progress progress;
     const fp_cancel *cancel;
     pthread_t caller; /* only this thread tells the progress */
@@ -15,6 +15,11 @@ typedef struct {
     double expected;
     _Atomic int64_t done;
     int64_t next_telling; /* on the monotonic clock */
+
+    /* A part of the work may have a watch with only these. It passes progress on to the whole's,
+     * and is cancelled with that or by being dropped. */
+    struct Watch *whole;
+    atomic_bool is_dropped;
 } Watch;
 
 void watch_begin(Watch *watch, fp_progress progress, const fp_cancel *cancel);

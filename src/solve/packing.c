@@ -34,6 +34,7 @@ typedef struct {
     int64_t *spent;  /* bins by family */
     int64_t *drawn;  /* by shared limit */
     double bound, highest_price;
+    bool is_short; /* the root leaves copies out, as the limits may force it to */
 } Solver;
 
 /* Its rows are the kinds, the node types, of which each family's first has the limit, and the
@@ -220,7 +221,7 @@ static bool generate(Solver *solver, Master *master, Fraction part, bool at_root
             stalled = 0;
         }
         /* A copy that is left out for want of a pattern is never good enough. */
-        if ((covers_all(solver, master) && solver->budget.left <= stop) ||
+        if (((solver->is_short || covers_all(solver, master)) && solver->budget.left <= stop) ||
             stalled == STALLED_ROUNDS)
             return !at_root || !price_out(solver, master, true, true) || lp_solve(master->lp);
         if (!price_out(solver, master, false, at_root) && !price_out(solver, master, true, at_root))
@@ -334,6 +335,7 @@ double packing_solve(const Packing *packing, Random *random, Budget budget, Inte
     g_auto(Master) root = master_new(&solver, known);
     if (!generate(&solver, &root, AT_THE_ROOT, true))
         return 0;
+    solver.is_short = !covers_all(&solver, &root);
 
     double least = INFINITY,
            enough = node_types_round_up(packing->node_types, lp_cost(root.lp)) * (1 + 1e-5);
@@ -344,8 +346,7 @@ double packing_solve(const Packing *packing, Random *random, Budget budget, Inte
         keep_better(&solver, tried, bins, &least);
     }
     if (least > enough * 1.005 && interned_count(known) <= MOST_PATTERNS_FOR_CBC &&
-        bins->len <= MOST_BINS_FOR_CBC && covers_all(&solver, &root) &&
-        budget.left >= WORK_OF_CBC) {
+        bins->len <= MOST_BINS_FOR_CBC && !solver.is_short && budget.left >= WORK_OF_CBC) {
         start_over(&solver);
         g_auto(Master) whole = master_new(&solver, known);
         double of_these_patterns = 0;

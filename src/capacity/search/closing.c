@@ -14,6 +14,7 @@ enum {
 
 typedef struct {
     Closing closing;
+    Watch watch;
     bool is_known;
     int64_t work;
     GArray *moves; /* NULL if it fails */
@@ -153,20 +154,25 @@ static bool foresee(void *context, int64_t task, int worker, G_GNUC_UNUSED fp_er
     Mover *mover = copy->mover;
     Checkpoint before = mover_checkpoint(mover);
     mover->budget = closer->overflow.mover->budget;
+    mover->budget.watch = &foresight->watch;
     if (empty_node(copy, closer->problem, foresight->closing, &(Id){0}))
         foresight->moves = g_array_copy(mover->moves);
+    for (Foresight *later = (Foresight *)closer->foreseen->data;
+         foresight->moves && later < foresight; later++)
+        later->watch.is_dropped = true;
     int64_t left_at_its_end = mover->budget.left;
     mover_return(mover, before);
     foresight->work = closer->overflow.mover->budget.left -
                       (foresight->moves ? left_at_its_end : mover->budget.left);
-    foresight->is_known = true;
+    foresight->is_known = !mover_is_cancelled(mover);
     return !foresight->moves && budget_remains(&mover->budget);
 }
 
 void closer_look_ahead(Closer *closer, Closings coming)
 {
     for (size_t i = coming.count; i-- > 0;)
-        APPEND(closer->foreseen, (Foresight){coming.items[i]});
+        APPEND(closer->foreseen,
+               (Foresight){coming.items[i], {.whole = closer->overflow.mover->budget.watch}});
     /* Whatever keeps a try from being foreseen only leaves it to closer_try(). */
     tasks_run((Tasks){(int64_t)coming.count, closer->workers, foresee, closer,
                       closer->overflow.mover->budget.watch},

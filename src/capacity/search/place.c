@@ -161,10 +161,15 @@ static Id choose_node(Mover *mover, Id workload, Ids candidates)
     return node;
 }
 
+static bool place_among(Mover *mover, Id workload, Ids nodes)
+{
+    Id node = choose_node(mover, workload, nodes);
+    return node != NO_ID && mover_move(mover, workload, node);
+}
+
 bool place_one(Mover *mover, Id workload)
 {
-    Id node = choose_node(mover, workload, mover_reachable(mover, workload));
-    return node != NO_ID && mover_move(mover, workload, node);
+    return place_among(mover, workload, mover_reachable(mover, workload));
 }
 
 void place_on_any_of(Mover *mover, GArray *unplaced, Ids nodes)
@@ -236,6 +241,20 @@ static bool place_gang_nearest(Mover *mover, Ids run)
     return rooms->len > 0;
 }
 
+/* For a long run, one look at every node saves many at those that are full. Otherwise NULL. */
+static GArray *nodes_with_room_for(Mover *mover, Ids run)
+{
+    const Workload *first = &mover->fleet->workloads[first_of(run)];
+    Ids nodes = mover_reachable(mover, first_of(run));
+    if (first->gang || nodes.count <= ENOUGH_LOOKS || run.count * ENOUGH_LOOKS < 2 * nodes.count)
+        return NULL;
+    GArray *roomy = ARRAY_OF(Id);
+    FOR_EACH (n, nodes)
+        if (rule_has_room(mover->state, first->class, *n))
+            APPEND(roomy, *n);
+    return roomy;
+}
+
 static void place_run_directly(Mover *mover, Ids run, G_GNUC_UNUSED void *context)
 {
     if (place_gang_nearest(mover, run))
@@ -243,9 +262,11 @@ static void place_run_directly(Mover *mover, Ids run, G_GNUC_UNUSED void *contex
     /* One that leaves a draining node changes the counts that its constraints read. */
     bool alike =
         !mover->fleet->classes[mover->fleet->workloads[first_of(run)].class].constraints.count;
+    g_autoptr(GArray) roomy = nodes_with_room_for(mover, run);
     FOR_EACH (w, run)
         if (mover_is_cancelled(mover) ||
-            (!place_one(mover, *w) && (alike || mover->state->seats[*w].node == NO_ID)))
+            (!place_among(mover, *w, roomy ? VIEW(Ids, roomy) : mover_reachable(mover, *w)) &&
+             (alike || mover->state->seats[*w].node == NO_ID)))
             return;
 }
 
