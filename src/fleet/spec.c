@@ -4,14 +4,6 @@
 
 #include <inttypes.h>
 
-int64_t amounts_find(Amounts amounts, Id resource)
-{
-    FOR_EACH (amount, amounts)
-        if (amount->resource == resource)
-            return amount->amount;
-    return 0;
-}
-
 static int compare_resources(gconstpointer a, gconstpointer b)
 {
     return ORDER(((const Amount *)a)->resource, ((const Amount *)b)->resource);

@@ -117,7 +117,13 @@ typedef struct {
 
 #pragma GCC diagnostic pop
 
-int64_t amounts_find(Amounts amounts, Id resource);
+static inline int64_t amounts_find(Amounts amounts, Id resource)
+{
+    FOR_EACH (amount, amounts)
+        if (amount->resource == resource)
+            return amount->amount;
+    return 0;
+}
 
 /* Sorts the array, and drops zeros. */
 Amounts amounts_intern(Interner *interner, GArray *amounts);

@@ -10,9 +10,9 @@
 #include <math.h>
 
 enum {
-    /* A class with so much work for each workload has a search of its own, which needs fewer moves.
-     */
+    /* Of one plan's work, for each class and workload. */
     WORK_TO_GO_ALONE = 300,
+    WORK_TO_BE_THOROUGH = 8,
     CYCLES_ALONE = 2,
     WORKLOADS_COPIED_FOR_AN_UNDOING = 16, /* in the time that undoing one move takes */
     MOST_TIGHTENED = 16,
@@ -25,9 +25,15 @@ static const double GOOD_ENOUGH = 0.95;
 static const double MOST_SHARES = 1.5;
 /* A search needs work by the share of the spare room that it is to win, and this much anyway. */
 static const double LEAST_NEED = 0.05;
-/* A table answers many questions, and so has more work than one plan. */
-static const Fraction FOR_A_WHOLE_TABLE = {2, 1};
+static const Fraction FOR_A_THOROUGH_TABLE = {2, 1};
 static const Fraction FOR_GATHERING = {2, 5};
+
+/* How a table is searched depends on the work that each of its classes can have. */
+typedef enum {
+    TABLE_CLASS_BY_CLASS, /* each from the start, which needs the fewest moves */
+    TABLE_THOROUGH,       /* in families, the smallest first, with the work of two plans */
+    TABLE_BRISK,          /* the largest first, since their room holds most of the small ones too */
+} TableMethod;
 
 typedef struct {
     ClassFit *fit;
@@ -67,10 +73,11 @@ static double urgency_of(const MeasuredClass *measured)
                                                       : 1 + 2 * used * used * used;
 }
 
-static int compare_siblings(gconstpointer left, gconstpointer right)
+static int compare_siblings(gconstpointer left, gconstpointer right, gpointer method)
 {
-    return ORDER(((const Sibling *)left)->bottleneck.share,
-                 ((const Sibling *)right)->bottleneck.share);
+    int order = ORDER(((const Sibling *)left)->bottleneck.share,
+                      ((const Sibling *)right)->bottleneck.share);
+    return *(const TableMethod *)method == TABLE_BRISK ? -order : order;
 }
 
 static void family_clear(gpointer family)
@@ -112,12 +119,12 @@ static double weight_of(const ClassFamily *family)
     return sqrt((1 + nodes) * family->urgency * sqrt(family->urgency));
 }
 
-static void share_out(GArray *families, Budget whole)
+static void share_out(GArray *families, Budget whole, TableMethod method)
 {
     ClassFamily *all = (void *)families->data;
     double total = 0;
     for (guint f = 0; f < families->len; f++) {
-        g_array_sort(all[f].siblings, compare_siblings);
+        g_array_sort_with_data(all[f].siblings, compare_siblings, &method);
         total += weight_of(&all[f]);
     }
     for (guint f = 0; f < families->len; f++)
@@ -159,13 +166,12 @@ static bool take_count(Workbench *bench, ClassFit *fit, fp_error *error)
 }
 
 /* The shape that asks, for each unit of the scarcest resource, as much as any of the family does.
- */
-static GArray *widest_shape(const Fleet *fleet, Siblings siblings)
+ * It has as many units as the class. */
+static GArray *widest_shape(const Fleet *fleet, Siblings siblings, Id class)
 {
     GArray *shape = ARRAY_OF(Amount);
     Id scarcest = siblings.items->bottleneck.resource;
-    int64_t unit =
-        amounts_find(fleet_request(fleet, siblings.items->fit->class)->amounts, scarcest);
+    int64_t unit = amounts_find(fleet_request(fleet, class)->amounts, scarcest);
     for (Id r = 0; unit && r < fleet->resource_count; r++) {
         double most = 0;
         FOR_EACH (sibling, siblings) {
@@ -182,8 +188,8 @@ static GArray *widest_shape(const Fleet *fleet, Siblings siblings)
 
 static void gather_for(const Baseline *baseline, Mover *mover, Siblings siblings, Budget *budget)
 {
-    Id class = siblings.items->fit->class;
-    g_autoptr(GArray) shape = widest_shape(mover->fleet, siblings);
+    Id class = siblings.items[siblings.count / 2].fit->class;
+    g_autoptr(GArray) shape = widest_shape(mover->fleet, siblings, class);
     g_auto(Bound) bound = bound_with_moves(baseline, class, FP_UNLIMITED);
     mover->budget = budget_split(budget, budget_part(budget, FOR_GATHERING).left);
     search_gather(mover, &(Headroom){baseline, class, &bound}, VIEW(Amounts, shape));
@@ -311,18 +317,25 @@ static void tighten_widest(const Baseline *baseline, MeasuredClasses classes, Wa
     }
 }
 
+static TableMethod method_for(const Baseline *baseline, MeasuredClasses classes, Budget budget)
+{
+    int64_t each =
+        budget.left / (int64_t)MAX(classes.count, 1) / MAX(baseline->fleet->workload_count, 1);
+    if (each >= WORK_TO_GO_ALONE || search_is_small(baseline->start, baseline->movable->len))
+        return TABLE_CLASS_BY_CLASS;
+    return each >= WORK_TO_BE_THOROUGH ? TABLE_THOROUGH : TABLE_BRISK;
+}
+
 bool fit_search_moves(const Baseline *baseline, MeasuredClasses classes,
                       const fp_fit_options *options, Watch *watch, fp_error *error)
 {
     const Fleet *fleet = baseline->fleet;
     Budget budget =
         search_budget(fleet, (SearchOptions){.effort = options->effort, .watch = watch});
-    bool go_alone = search_is_small(baseline->start, baseline->movable->len) ||
-                    budget.left / (int64_t)MAX(classes.count, 1) >=
-                        (int64_t)WORK_TO_GO_ALONE * fleet->workload_count;
-    budget = go_alone ? budget : budget_part(&budget, FOR_A_WHOLE_TABLE);
-    g_autoptr(GArray) families = form_families(baseline, classes, go_alone);
-    share_out(families, budget);
+    TableMethod method = method_for(baseline, classes, budget);
+    budget = method == TABLE_THOROUGH ? budget_part(&budget, FOR_A_THOROUGH_TABLE) : budget;
+    g_autoptr(GArray) families = form_families(baseline, classes, method == TABLE_CLASS_BY_CLASS);
+    share_out(families, budget, method);
     watch_stage(watch, "searching for moves", (double)budget.left);
 
     int workers = threads_for(options->threads, families->len);

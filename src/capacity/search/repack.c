@@ -7,7 +7,7 @@ enum {
 };
 
 static const float WORTH_A_STEP = 0.002F; /* in shares of a large node */
-static const float GATHERING = 0.3F; /* what a whole node of room gains by being in one place */
+static const float GATHERING = 0.1F; /* what a whole node of room gains by being in one place */
 
 typedef struct {
     Exchange exchange;
