@@ -11,6 +11,7 @@ enum {
     BRANCHING_WORK = 400000,
     STALLED_ROUNDS = 12,
     MOST_DIVES = 10,
+    DIVES_WHEN_SHORT = 2, /* which no dive mends, so none would ever be good enough */
     MOST_PATTERNS_FOR_CBC = 2500,
     MOST_BINS_FOR_CBC = 100, /* it saves a bin or two, which among more are not worth its time */
     CBC_NODES = 300,
@@ -340,8 +341,8 @@ double packing_solve(const Packing *packing, Random *random, Budget budget, Inte
     double least = INFINITY,
            enough = node_types_round_up(packing->node_types, lp_cost(root.lp)) * (1 + 1e-5);
     g_autoptr(GArray) tried = ARRAY_OF(Pattern);
-    for (int i = 0; i < MOST_DIVES && least > enough && (!i || budget_remains(&solver.budget));
-         i++) {
+    int dives = solver.is_short ? DIVES_WHEN_SHORT : MOST_DIVES;
+    for (int i = 0; i < dives && least > enough && (!i || budget_remains(&solver.budget)); i++) {
         dive(&solver, &root, i ? 1 : 0, g_array_set_size(tried, 0));
         keep_better(&solver, tried, bins, &least);
     }

@@ -155,6 +155,16 @@ static const Milestone *choose_end(Milestones milestones, double move_price)
     return end;
 }
 
+/* The latest savings are not worth their moves already, and all that is left to save would not be.
+ */
+static bool is_past_use(const Shrinker *shrinker)
+{
+    Milestones all = VIEW(Milestones, shrinker->milestones);
+    return shrinker->cost - shrinker->problem->enough <=
+               worth_no_moves(shrinker->cost, all.items->cost) &&
+           choose_end(all, shrinker->problem->move_price) != &all.items[all.count - 1];
+}
+
 void shrink(Mover *mover, const Shrinking *problem, GArray *path)
 {
     g_autofree double *open = NEW_ARRAY(double, problem->types);
@@ -167,7 +177,8 @@ void shrink(Mover *mover, const Shrinking *problem, GArray *path)
     APPEND(milestones, (Milestone){mover_checkpoint(mover), shrinker.cost});
 
     /* Closing other nodes than the relaxation's soon ends in the wrong mix, so that comes late. */
-    for (int idle = 0; goes_on(&shrinker) && shrinker.patience <= LAST_PATIENCE;) {
+    for (int idle = 0;
+         goes_on(&shrinker) && shrinker.patience <= LAST_PATIENCE && !is_past_use(&shrinker);) {
         bool is_guided = problem->wanted && idle < 2;
         if (run_round(&shrinker, is_guided))
             continue;
