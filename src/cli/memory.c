@@ -18,6 +18,17 @@ void *__libc_memalign(size_t alignment, size_t size);
 void __libc_free(void *memory);
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
+/* Left alone, glibc comes to keep even the largest arrays in each thread's heap, and a search that
+ * copies them leaves those heaps full of holes. */
+__attribute__((constructor)) static void map_large_arrays(void)
+{
+    enum {
+        LARGE = 4 << 20
+    };
+    mallopt(M_MMAP_THRESHOLD, LARGE);
+    mallopt(M_TRIM_THRESHOLD, 2 * LARGE);
+}
+
 static void *or_exit(void *memory)
 {
     static const char MESSAGE[] =
