@@ -245,12 +245,9 @@ bool rule_has_room(const State *state, Id c, Id node)
     const Class *class = &state->fleet->classes[c];
     const Request *request = &class->spec->request;
     if (state->status[node] != NODE_OPEN ||
+        rule_plainly_lacks_room(state, request->amounts, node) ||
         (fleet_verdict(state->fleet, class->reach, node) & ~(unsigned)VERDICT_VOLUME))
         return false;
-    /* Most nodes that a scan asks about are plainly full, and need not be looked up. */
-    FOR_EACH (amount, request->amounts)
-        if (state_free_on(state, node)[amount->resource] < amount->amount)
-            return false;
     FOR_EACH (amount, request->amounts) {
         int64_t taken = request_takes(request, amount, &state->fleet->nodes[node]);
         if (free_to_take(state, class, node, (Id)amount->resource, taken) < taken)

@@ -38,6 +38,16 @@ static inline bool rule_admits(const State *state, Id workload, Id node)
     return rule_room_for(state, workload, node).copies > 0;
 }
 
+/* A first test for scans, in which most nodes are full. No workload takes less than it asks for. */
+static inline bool rule_plainly_lacks_room(const State *state, Amounts asked, Id node)
+{
+    const int64_t *free = state_free_on(state, node);
+    bool lacks = false;
+    FOR_EACH (amount, asked)
+        lacks |= free[amount->resource] < amount->amount;
+    return lacks;
+}
+
 /* Whether rule_room is above 0, constraints and pins aside. It divides nothing, and so is several
  * times faster. */
 bool rule_has_room(const State *state, Id class, Id node);

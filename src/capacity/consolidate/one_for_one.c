@@ -151,7 +151,7 @@ void swap_one_for_one(Swap *swap)
             APPEND(offers, (Candidate){market_node_type(market, o)->price, o});
     Candidates cheapest_first = candidates_sorted(swap->shop->mover, offers);
     swap_satisfy(swap);
-    swap->spot_excess = spot_excess(swap->estate->choice.spot, swap->shop->mover->state);
+    swap_measure_spot(swap);
     for (int pass = 0; pass < MOST_PASSES && run_pass(swap, cheapest_first); pass++)
         continue;
 }

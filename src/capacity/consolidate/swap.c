@@ -25,19 +25,19 @@ double swap_cost(const Swap *swap)
 bool swap_keeps_to_spot_cap(Shop *shop, void *context)
 {
     Swap *swap = context;
-    double excess = spot_excess(swap->estate->choice.spot, shop->mover->state);
+    double excess = swap->has_spot ? spot_excess(swap->estate->choice.spot, shop->mover->state) : 0;
     if (excess > swap->spot_excess)
         return false;
     swap->spot_excess = excess;
     return true;
 }
 
-static bool has_spot(const Shop *shop)
+void swap_measure_spot(Swap *swap)
 {
-    for (Id n = 0; n < shop->fleet->node_count; n++)
-        if (node_is_spot(&shop->fleet->nodes[n]))
-            return true;
-    return false;
+    const Shop *shop = swap->shop;
+    for (Id n = 0; n < shop->fleet->node_count && !swap->has_spot; n++)
+        swap->has_spot = node_is_spot(&shop->fleet->nodes[n]);
+    swap->spot_excess = spot_excess(swap->estate->choice.spot, shop->mover->state);
 }
 
 /* A fleet on the way counts only if it holds the demand and keeps to the cap. */
@@ -48,9 +48,9 @@ static GArray *swap_path(const Swap *swap)
 
 ShopShrinking swap_shrinking(Swap *swap)
 {
-    swap->spot_excess = spot_excess(swap->estate->choice.spot, swap->shop->mover->state);
+    swap_measure_spot(swap);
     return (ShopShrinking){.budget = swap->budget,
-                           .approve = has_spot(swap->shop) ? swap_keeps_to_spot_cap : NULL,
+                           .approve = swap_keeps_to_spot_cap,
                            .path = swap_path(swap),
                            .context = swap,
                            .stock = &swap->estate->stock};

@@ -12,6 +12,7 @@ typedef struct {
     Budget budget;
     GArray *path;       /* gets the fleets on the way, less the nodes that must stay; or NULL */
     double spot_excess; /* at the latest step that stood */
+    bool has_spot;      /* among the nodes or on offer */
 } Swap;
 
 /* The price of all the nodes that are open. */
@@ -28,6 +29,9 @@ Approve swap_keeps_to_spot_cap;
 
 /* The terms of shop_shrink() for old and new nodes alike. */
 ShopShrinking swap_shrinking(Swap *swap);
+
+/* Comes before the first call of swap_keeps_to_spot_cap(). */
+void swap_measure_spot(Swap *swap);
 
 /* Buys the mix's new nodes a part at a time, and empties into them the old ones that it does not
  * keep. */

@@ -131,12 +131,13 @@ static Id choose_among(Mover *mover, Id w, Ids candidates, bool may_lack_room)
     size_t start = (size_t)random_below(&mover->random, (int32_t)nodes.count), choices = 0;
     Id best = NO_ID;
     double least = 0;
-    for (size_t i = 0; i < nodes.count; i++) {
-        if (spreads < 2 && (choices == ENOUGH_CHOICES || (choices && i >= ENOUGH_LOOKS)))
+    size_t looks = 0;
+    for (; looks < nodes.count; looks++) {
+        if (spreads < 2 && (choices == ENOUGH_CHOICES || (choices && looks >= ENOUGH_LOOKS)))
             break;
-        Id n = nodes.items[(start + i) % nodes.count];
-        budget_spend(&mover->budget, 1);
-        if (!rule_has_room(state, c, n) || !rule_admits(state, w, n) ||
+        Id n = nodes.items[start + looks - (start + looks < nodes.count ? 0 : nodes.count)];
+        if (rule_plainly_lacks_room(state, class->spec->request.amounts, n) ||
+            !rule_has_room(state, c, n) || !rule_admits(state, w, n) ||
             !gang_domain_has(mover->fleet, w, site.domain, n))
             continue;
         double score = spreads > 1 ? spread_load(state, class, n)
@@ -147,6 +148,7 @@ static Id choose_among(Mover *mover, Id w, Ids candidates, bool may_lack_room)
             least = score;
         }
     }
+    budget_spend(&mover->budget, (int64_t)looks);
     return best;
 }
 
