@@ -321,6 +321,20 @@ static void keep_better(const Solver *solver, const GArray *tried, GArray *best,
     }
 }
 
+static bool solve_root(Solver *solver, Master *root)
+{
+    start_over(solver);
+    *root = master_new(solver, solver->known);
+    bool is_solved = generate(solver, root, AT_THE_ROOT, true);
+    solver->is_short = is_solved && !covers_all(solver, root);
+    return is_solved;
+}
+
+static double good_enough(const Solver *solver, const Master *root)
+{
+    return node_types_round_up(solver->packing->node_types, lp_cost(root->lp)) * (1 + 1e-5);
+}
+
 double packing_solve(const Packing *packing, Random *random, Budget budget, Interner *interner,
                      GArray *bins)
 {
@@ -332,19 +346,23 @@ double packing_solve(const Packing *packing, Random *random, Budget budget, Inte
     FOR_EACH (node_type, packing->node_types)
         solver.highest_price = MAX(solver.highest_price, node_type->price);
     solver.highest_price = solver.highest_price > 1e-9 ? solver.highest_price : 1;
-    start_over(&solver);
-    g_auto(Master) root = master_new(&solver, known);
-    if (!generate(&solver, &root, AT_THE_ROOT, true))
+    g_auto(Master) root = {0};
+    if (!solve_root(&solver, &root))
         return 0;
-    solver.is_short = !covers_all(&solver, &root);
 
-    double least = INFINITY,
-           enough = node_types_round_up(packing->node_types, lp_cost(root.lp)) * (1 + 1e-5);
+    double least = INFINITY, enough = good_enough(&solver, &root);
     g_autoptr(GArray) tried = ARRAY_OF(Pattern);
     int dives = solver.is_short ? DIVES_WHEN_SHORT : MOST_DIVES;
     for (int i = 0; i < dives && least > enough && (!i || budget_remains(&solver.budget)); i++) {
         dive(&solver, &root, i ? 1 : 0, g_array_set_size(tried, 0));
         keep_better(&solver, tried, bins, &least);
+        /* A dive below the root has found patterns that the root's pricing missed. */
+        if (least < lp_cost(root.lp) * (1 - 1e-5)) {
+            master_clear(&root);
+            if (!solve_root(&solver, &root))
+                break;
+            enough = good_enough(&solver, &root);
+        }
     }
     if (least > enough * 1.005 && interned_count(known) <= MOST_PATTERNS_FOR_CBC &&
         bins->len <= MOST_BINS_FOR_CBC && !solver.is_short && budget.left >= WORK_OF_CBC) {
