@@ -104,7 +104,7 @@ typedef struct {
     fp_progress progress;
     const fp_cancel *cancel; /* or NULL */
     double move_price;       /* when compacting: what a move of cost 1 is worth in nodes' prices */
-    int64_t threads;         /* for the tests of losses; default 0, for every core */
+    int64_t threads;         /* 0 for every core; the result does not depend on it */
     int64_t delete_emptydir_data; /* 1 lets pods with an emptyDir go, as in kubectl drain */
     int64_t force;                /* 1 lets pods with no owner be deleted */
     const char *const *roll;      /* rehearse replacing these nodes: names or a label selector, */
@@ -155,7 +155,7 @@ typedef struct {
     fp_progress progress;
     const fp_cancel *cancel; /* or NULL */
     double move_price;       /* what a move of cost 1 is worth in nodes' prices */
-    int64_t threads;         /* for the tests of losses; default 0, for every core */
+    int64_t threads;         /* 0 for every core; the result does not depend on it */
     int64_t spot;            /* 1 also offers the types at the prices of a catalog's spot column */
     int64_t burstable;       /* 1 also offers a published list's burstable types */
     const char *currency;    /* of prices that name none, such as "EUR"; or NULL */
@@ -194,7 +194,7 @@ typedef struct {
     size_t size;
     double effort;                       /* default 1 */
     uint64_t seed;                       /* default 1 */
-    int64_t threads;                     /* for the tests of losses; default 0, for every core */
+    int64_t threads;                     /* 0 for every core; the result does not depend on it */
     int64_t top;                         /* rows that a table shows; default 20, and 0 shows all */
     const fp_scenario_options *scenario; /* or NULL; the new fleet holds its demand and losses */
     int64_t lost_nodes_deleted;          /* 1 to keep room also for what a spread blocks */

@@ -68,6 +68,12 @@ static inline void budget_join(Budget *whole, Budget part)
         whole->left = MIN(whole->left, 0);
 }
 
+/* Sets the work that is left, whatever was spent since. */
+static inline void budget_reset(Budget *budget, int64_t left)
+{
+    budget->left = watch_is_cancelled(budget->watch) ? 0 : left;
+}
+
 static inline Budget budget_min(Budget a, Budget b)
 {
     return a.left < b.left ? a : b;

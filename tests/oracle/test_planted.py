@@ -2,7 +2,7 @@
 are cut into workloads, and those are scattered over a larger fleet."""
 import random
 
-from program import ProgramTest, node, pod
+from program import HOST, ProgramTest, node, pod
 
 CPU, GIB, FULL, NODES = 32, 128, 40, 60
 
@@ -88,10 +88,22 @@ class TooMuchWork(ProgramTest):
         self.assertEqual(self.unplaced("huge,1,11\nlarge,40,8\nsmall,300,1\n"),
                          {"huge": 1, "large": 28})
 
+    def test_a_workload_that_others_must_be_with_is_not_taken_from_them(self):
+        """A node of zone b holds one db and one web, so 60 web pods cannot survive zone a."""
+        term = {"topologyKey": HOST, "labelSelector": {"matchLabels": {"app": "db"}}}
+        with_db = {"podAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}
+        dump = self.dump(*(node(f"a{i}", 20, {"zone": "a"}) for i in range(30)),
+                         *(node(f"b{i}", 12, {"zone": "b"}) for i in range(90)),
+                         *(pod(f"db-{i}", f"a{i}", 8) for i in range(30)),
+                         *(pod(f"web-{i}", f"a{i % 30}", 4, affinity=with_db) for i in range(90)))
+        catalog = self.write("catalog.csv", "name,cpu,memory_gib,zone,price\nsmall,12,64,b,1\n")
+        plan = self.ask("buy", dump, "--catalog", catalog, "--survive", "zone", status=1)
+        self.assertEqual(max(loss["unplaced"] for loss in plan["losses"]), 60)
+
     def test_the_answer_says_what_its_count_means(self):
         for command in ["moves"], ["fit", "--scale", "1x"]:
             said = self.output(*command, *self.flags("large,40,8\nsmall,300,1\n"), status=1)
-            self.assertIn("with no room ask for 224 cpu. The search leaves out large",
+            self.assertIn("with no room ask for 224 cpu. Their number depends on",
                           " ".join(said.split()))
 
     def test_more_effort_is_advised_only_where_it_could_help(self):

@@ -297,22 +297,23 @@ static void tighten_widest(const Baseline *baseline, MeasuredClasses classes, Wa
     g_array_sort(widest, compare_by_range);
     bool is_quick = (int64_t)fleet->class_count * fleet->group_count <= MOST_COLUMNS_TO_TIGHTEN;
     g_autoptr(GArray) wanted = ARRAY_OF(WantedClass);
-    fp_class_fit *figures[MOST_TIGHTENED];
+    g_autoptr(GPtrArray) all_figures = g_ptr_array_new();
     for (guint i = 0; is_quick && i < MIN(widest->len, MOST_TIGHTENED); i++) {
         ClassFit *fit = g_array_index(widest, MeasuredClass, i).fit;
         if (share_closed(fit) >= GOOD_ENOUGH || fleet->classes[fit->class].spec->gang.size)
             continue;
         g_auto(Bound) bound = bound_with_moves(baseline, fit->class, FP_UNLIMITED);
-        figures[wanted->len] = &fit->figures;
+        g_ptr_array_add(all_figures, &fit->figures);
         APPEND(wanted, (WantedClass){fit->class, g_steal_pointer(&bound.caps)});
     }
     if (wanted->len)
         aggregate_most_copies(baseline, wanted, watch);
     for (guint i = 0; i < wanted->len; i++) {
         WantedClass one = g_array_index(wanted, WantedClass, i);
+        fp_class_fit *figures = all_figures->pdata[i];
         /* Less than what was replayed would be a fault of the solver's tolerances. */
-        if (one.most >= figures[i]->fits_with_moves)
-            figures[i]->fits_at_most = MIN(one.most, figures[i]->fits_at_most);
+        if (one.most >= figures->fits_with_moves)
+            figures->fits_at_most = MIN(one.most, figures->fits_at_most);
         g_free(one.caps);
     }
 }

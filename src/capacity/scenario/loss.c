@@ -188,13 +188,14 @@ bool loss_try(Mover *mover, const Domains *domains, Id domain, NodeStatus status
     g_autoptr(GArray) wanted = g_array_copy(loss.displaced);
     mover->budget = budget;
     loss_take_free_room(mover, loss.displaced, blocked);
+    bool needs_search = loss.displaced->len;
     mover->budget = budget;
     place_all(mover, loss.displaced);
     loss_set_aside_blocked(mover->state, loss.displaced, blocked);
     impact->blocked = blocked->len;
     impact->stuck = loss.displaced->len;
     impact->work = budget.left - mover->budget.left + PLACING_WORK * (int64_t)wanted->len;
-    if (!impact->stuck && mover->has_leeway && mover->paid > before.paid &&
+    if (!impact->stuck && mover->has_leeway && needs_search &&
         (impact->stuck = count_stuck_in_order(mover, VIEW(Ids, wanted), error)) < 0)
         return false;
     mover_return(mover, before);

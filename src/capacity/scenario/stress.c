@@ -232,8 +232,8 @@ void stress_say_who_waits(const Stress *stress, Report *report)
     g_autoptr(GString) asked = g_string_new(NULL);
     amounts_describe(fleet->resources, VIEW(Amounts, sums), asked);
     report_say(report, BLOCK_HEADLINE,
-               "Together, the workloads with no room ask for %s. The search leaves out large "
-               "workloads first, so that few wait. A scheduler takes workloads as they arrive, and "
+               "Together, the workloads with no room ask for %s. Their number depends on "
+               "which workloads are placed first. A scheduler takes workloads as they arrive, and "
                "may leave many more waiting.",
                asked->str);
 }

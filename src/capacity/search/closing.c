@@ -95,7 +95,7 @@ static bool empty_node_as_foreseen(Closer *closer, Id *stand_in)
         next->moves && begin(mover, closer->problem, next->closing, stand_in, leaving);
     FOR_EACH (move, is_emptied ? VIEW(Moves, next->moves) : (Moves){0})
         mover_shift(mover, move->workload, move->to);
-    mover->budget.left = mover_is_cancelled(mover) ? 0 : left;
+    budget_reset(&mover->budget, left);
     g_array_set_size(closer->foreseen, closer->foreseen->len - 1);
     return is_emptied;
 }

@@ -53,9 +53,9 @@ static void make_room_for_run(Mover *mover, Ids run, void *context)
 /* Taking room that is there already is no search, and is not charged. */
 static void place_for_nothing(Mover *mover, GArray *unplaced)
 {
-    Budget before_search = mover->budget;
+    int64_t work = mover->budget.left;
     place_directly(mover, unplaced);
-    mover->budget = before_search;
+    budget_reset(&mover->budget, work);
 }
 
 /* `unplaced` is listed anew, since some that had a node may lose it. */

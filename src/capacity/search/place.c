@@ -136,6 +136,7 @@ static Id choose_among(Mover *mover, Id w, Ids candidates, bool may_lack_room)
         if (spreads < 2 && (choices == ENOUGH_CHOICES || (choices && looks >= ENOUGH_LOOKS)))
             break;
         Id n = nodes.items[start + looks - (start + looks < nodes.count ? 0 : nodes.count)];
+        /* The first test is a part of the second, and saves the call at most nodes. */
         if (rule_plainly_lacks_room(state, class->spec->request.amounts, n) ||
             !rule_has_room(state, c, n) || !rule_admits(state, w, n) ||
             !gang_domain_has(mover->fleet, w, site.domain, n))
@@ -185,7 +186,7 @@ void place_on_any_of(Mover *mover, GArray *unplaced, Ids nodes)
             mover_shift(mover, *w, node);
     }
     /* Taking room that is there already is no search, and is not charged. */
-    mover->budget.left = mover_is_cancelled(mover) ? 0 : work;
+    budget_reset(&mover->budget, work);
     place_forget_placed(mover, unplaced);
 }
 

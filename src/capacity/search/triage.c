@@ -16,12 +16,19 @@ typedef struct {
     Overflow *overflow;
     Mover *mover;
     Moves wanted;
-    const Move **wish_of; /* by workload, while it may still be left out; or NULL */
+    const Move **wish_of; /* by workload, until it is left out; or NULL */
 } Triage;
 
 static int64_t amount_of(const Triage *triage, Id w, Id resource)
 {
     return amounts_find(mover_request(triage->mover, w)->amounts, resource);
+}
+
+/* Once it has a node, others may have been placed that need it there. */
+static bool may_leave_out(const Triage *triage, Id w)
+{
+    return triage->wish_of[w] &&
+           (is_unplaced(triage->mover->state, w) || !mover_is_counted_on(triage->mover, w));
 }
 
 typedef struct {
@@ -69,7 +76,7 @@ static void leave_out_surplus(Triage *triage, Id resource)
     g_autoptr(GArray) takers = ARRAY_OF(Id);
     FOR_EACH (wish, triage->wanted) {
         Id w = wish->workload;
-        if (!triage->wish_of[w] || !amount_of(triage, w, resource))
+        if (!may_leave_out(triage, w) || !amount_of(triage, w, resource))
             continue;
         surplus += is_unplaced(triage->mover->state, w) ? amount_of(triage, w, resource) : 0;
         APPEND(takers, w);
@@ -88,8 +95,8 @@ static void send_one_home(Triage *triage, Id node, Id scarcest)
     Mover *mover = triage->mover;
     FOR_EACH_ON_NODE (w, mover->state, node) {
         Id home = mover->cards[w].home;
-        if (mover_is_new(mover, w) || home == node || !amount_of(triage, w, scarcest) ||
-            !overflow_is_open(triage->overflow, home) ||
+        if (mover_is_new(mover, w) || home == node || mover_is_counted_on(mover, w) ||
+            !amount_of(triage, w, scarcest) || !overflow_is_open(triage->overflow, home) ||
             !overflow_allows(triage->overflow, w, home))
             continue;
         overflow_shift(triage->overflow, w, home);
@@ -108,7 +115,7 @@ static double unload(Triage *triage, Id node)
         shortage.enough = -overflow_room(triage->overflow, node, shortage.resource);
     Id chosen = NO_ID;
     FOR_EACH_ON_NODE (w, mover->state, node)
-        if (triage->wish_of[w] && amount_of(triage, w, shortage.resource) &&
+        if (may_leave_out(triage, w) && amount_of(triage, w, shortage.resource) &&
             (chosen == NO_ID || compare_claims(&w, &chosen, &shortage) < 0))
             chosen = w;
     if (chosen == NO_ID) {
@@ -155,12 +162,14 @@ static bool relieve_or_thin_out(Triage *triage, int64_t patience)
     return false;
 }
 
-static size_t count_unplaced(const Triage *triage)
+/* One running workload with no node weighs more than all the new ones. */
+static uint64_t weigh_unplaced(const Triage *triage)
 {
-    size_t count = 0;
+    uint64_t weight = 0;
     FOR_EACH (wish, triage->wanted)
-        count += is_unplaced(triage->mover->state, wish->workload);
-    return count;
+        if (is_unplaced(triage->mover->state, wish->workload))
+            weight += wish->from == NO_ID ? 1 : triage->wanted.count;
+    return weight;
 }
 
 void triage_place(Overflow *overflow, Moves wanted, int64_t patience)
@@ -172,7 +181,7 @@ void triage_place(Overflow *overflow, Moves wanted, int64_t patience)
         if (!mover->fleet->workloads[wish->workload].gang && mover_may_move(mover, wish->workload))
             wish_of[wish->workload] = wish;
     Checkpoint before = mover_checkpoint(mover);
-    size_t unplaced = count_unplaced(&triage);
+    uint64_t unplaced = weigh_unplaced(&triage);
     for (Id r = 0; r <= RESOURCE_PODS; r++)
         leave_out_surplus(&triage, r);
     overflow_count_spare(overflow);
@@ -184,7 +193,7 @@ void triage_place(Overflow *overflow, Moves wanted, int64_t patience)
             unseated = class;
     }
     bool is_mended = relieve_or_thin_out(&triage, patience);
-    if (!is_mended || count_unplaced(&triage) >= unplaced)
+    if (!is_mended || weigh_unplaced(&triage) >= unplaced)
         mover_return(mover, before);
     overflow_reset(overflow);
 }
