@@ -58,7 +58,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
   # A processor without prefetchw passes over it.
   set_source_files_properties(src/shm/channel.c PROPERTIES COMPILE_OPTIONS -mprfchw)
   # It is called only on a processor that has AVX2.
-  set_source_files_properties(src/capacity/search/trade_costs_avx2.c PROPERTIES COMPILE_OPTIONS -mavx2)
+  set_source_files_properties(src/capacity/repair/trade_costs_avx2.c PROPERTIES COMPILE_OPTIONS -mavx2)
 endif()
 sanitize_cheaply(objects)
 include(cmake/Embed.cmake)

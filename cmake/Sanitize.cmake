@@ -29,7 +29,7 @@ function(sanitize_cheaply target)
   endif()
   # The plain build has no precompiled header, and so still finds an #include that is missing.
   target_precompile_headers(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C>:<glib.h$<ANGLE-R>>")
-  set_source_files_properties(src/shm/channel.c src/capacity/search/trade_costs_avx2.c
+  set_source_files_properties(src/shm/channel.c src/capacity/repair/trade_costs_avx2.c
                               PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
   # A fuzzer follows comparisons to guess a format's words and numbers. In searches and simulations

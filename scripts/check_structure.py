@@ -17,7 +17,7 @@ LAYERS = {
         "fleet wiring", "input solve report", "text stats", "base"],
     "capacity": [
         "check consolidate", "buy", "moves", "roll script", "fit", "scenario", "market",
-        "rows scheduler", "search", "bound"],
+        "rows scheduler", "search", "repair", "bound"],
     "cxl": [
         ".", "search", "cost probe", "racks pooling traffic", "topology trace", "hardware",
         "request"],

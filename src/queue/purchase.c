@@ -3,7 +3,7 @@
 #include "queue/purchase.h"
 
 #include "base/tasks.h"
-#include "capacity/search/mover.h"
+#include "capacity/repair/mover.h"
 
 #include <string.h>
 

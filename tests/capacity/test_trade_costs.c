@@ -1,7 +1,7 @@
 /* A seed must give the same plan on every processor, whatever the width of its vectors. */
 #include "unit.h"
 
-#include "capacity/search/trade_vectors.h"
+#include "capacity/repair/trade_vectors.h"
 
 static float amount(Random *random, int32_t most)
 {

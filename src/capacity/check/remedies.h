@@ -3,7 +3,7 @@
 #pragma once
 
 #include "capacity/check/trial.h"
-#include "capacity/search/mover.h"
+#include "capacity/repair/mover.h"
 
 /* The mildest first. */
 typedef enum {

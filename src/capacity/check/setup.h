@@ -3,7 +3,7 @@
 #pragma once
 
 #include "capacity/market/market.h"
-#include "capacity/search/checker.h"
+#include "capacity/repair/checker.h"
 #include "fleet/release/release.h"
 
 /* A change to the release or the cluster, to be tried as a remedy. All zeros changes nothing. */

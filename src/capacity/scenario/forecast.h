@@ -1,8 +1,8 @@
 /* When each class runs out of room, if all grow together and nothing is bought or moved. */
 #pragma once
 
+#include "capacity/repair/mover.h"
 #include "capacity/scenario/scenario.h"
-#include "capacity/search/mover.h"
 
 /* A new array: by class, the day of its first refusal, or -1. */
 int32_t *scenario_run_out(const Scenario *scenario, SearchOptions options);

@@ -1,8 +1,8 @@
 #include "capacity/search/closing.h"
 
 #include "base/tasks.h"
+#include "capacity/repair/repair.h"
 #include "capacity/search/place.h"
-#include "capacity/search/repair.h"
 #include "capacity/search/route.h"
 
 #include <string.h>
@@ -18,17 +18,17 @@ typedef struct {
     bool is_known;
     int64_t work;
     GArray *moves; /* NULL if it fails */
-} Foresight;
+} ForeseenTry;
 
 static void foresight_clear(gpointer foresight)
 {
-    g_clear_pointer(&((Foresight *)foresight)->moves, g_array_unref);
+    g_clear_pointer(&((ForeseenTry *)foresight)->moves, g_array_unref);
 }
 
 Closer closer_new(Mover *mover, const Shrinking *problem)
 {
     int workers = mover->has_leeway ? threads_for(problem->threads, MOST_WORKERS) : 1;
-    Closer closer = {problem, overflow_new(mover, NULL),   0, ARRAY_OF(Foresight),
+    Closer closer = {problem, overflow_new(mover, NULL),   0, ARRAY_OF(ForeseenTry),
                      workers, NEW_ARRAY(Overflow, workers)};
     g_array_set_clear_func(closer.foreseen, foresight_clear);
     return closer;
@@ -88,7 +88,8 @@ static bool empty_node(Overflow *overflow, const Shrinking *problem, Closing clo
 static bool empty_node_as_foreseen(Closer *closer, Id *stand_in)
 {
     Mover *mover = closer->overflow.mover;
-    const Foresight *next = &g_array_index(closer->foreseen, Foresight, closer->foreseen->len - 1);
+    const ForeseenTry *next =
+        &g_array_index(closer->foreseen, ForeseenTry, closer->foreseen->len - 1);
     int64_t left = mover->budget.left - next->work;
     g_autoptr(GArray) leaving = ARRAY_OF(Id);
     bool is_emptied =
@@ -104,7 +105,8 @@ static bool is_foreseen(Closer *closer, Closing closing)
 {
     if (!closer->foreseen->len)
         return false;
-    const Foresight *next = &g_array_index(closer->foreseen, Foresight, closer->foreseen->len - 1);
+    const ForeseenTry *next =
+        &g_array_index(closer->foreseen, ForeseenTry, closer->foreseen->len - 1);
     if (next->is_known && !memcmp(&next->closing, &closing, sizeof closing))
         return true;
     g_array_set_size(closer->foreseen, 0);
@@ -146,8 +148,8 @@ bool closer_would_look_ahead(const Closer *closer)
 static bool foresee(void *context, int64_t task, int worker, G_GNUC_UNUSED fp_error *error)
 {
     const Closer *closer = context;
-    Foresight *foresight =
-        &g_array_index(closer->foreseen, Foresight, closer->foreseen->len - 1 - task);
+    ForeseenTry *foresight =
+        &g_array_index(closer->foreseen, ForeseenTry, closer->foreseen->len - 1 - task);
     Overflow *copy = &closer->copies[worker];
     if (!copy->mover)
         *copy = overflow_new(mover_copy(closer->overflow.mover), NULL);
@@ -157,7 +159,7 @@ static bool foresee(void *context, int64_t task, int worker, G_GNUC_UNUSED fp_er
     mover->budget.watch = &foresight->watch;
     if (empty_node(copy, closer->problem, foresight->closing, &(Id){0}))
         foresight->moves = g_array_copy(mover->moves);
-    for (Foresight *later = (Foresight *)closer->foreseen->data;
+    for (ForeseenTry *later = (ForeseenTry *)closer->foreseen->data;
          foresight->moves && later < foresight; later++)
         later->watch.is_dropped = true;
     int64_t left_at_its_end = mover->budget.left;
@@ -172,7 +174,7 @@ void closer_look_ahead(Closer *closer, Closings coming)
 {
     for (size_t i = coming.count; i-- > 0;)
         APPEND(closer->foreseen,
-               (Foresight){coming.items[i], {.whole = closer->overflow.mover->budget.watch}});
+               (ForeseenTry){coming.items[i], {.whole = closer->overflow.mover->budget.watch}});
     /* Whatever keeps a try from being foreseen only leaves it to closer_try(). */
     tasks_run((Tasks){(int64_t)coming.count, closer->workers, foresee, closer,
                       closer->overflow.mover->budget.watch},

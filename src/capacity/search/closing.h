@@ -5,7 +5,7 @@
  * stream, and so what they foresee is just what one thread would find. */
 #pragma once
 
-#include "capacity/search/overflow.h"
+#include "capacity/repair/overflow.h"
 #include "capacity/search/shrink.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 /* Room for more copies of a class. Repacking does most of it, cheaply. Then each round reserves the
  * copies that fit, and has repairs add to them node by node. The true count decides what is kept.
  */
+#include "capacity/repair/repair.h"
 #include "capacity/search/repack.h"
-#include "capacity/search/repair.h"
 #include "capacity/search/route.h"
 #include "capacity/search/search.h"
 

@@ -1,6 +1,6 @@
 #include "capacity/search/homecoming.h"
 
-#include "capacity/search/exchange.h"
+#include "capacity/repair/exchange.h"
 
 enum {
     MOST_TRADES = 3 /* for one workload */

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "capacity/search/mover.h"
+#include "capacity/repair/mover.h"
 
 /* Takes back the moves that a search turned out not to need. A moved workload goes back to its
  * first node where workloads that are new, or have moved anyway, can trade places with it. As after

@@ -1,6 +1,6 @@
 #include "capacity/search/make_room.h"
 
-#include "capacity/search/repair.h"
+#include "capacity/repair/repair.h"
 #include "capacity/search/route.h"
 #include "capacity/search/triage.h"
 

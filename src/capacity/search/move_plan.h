@@ -1,7 +1,7 @@
 /* A plan: moves in waves, then placements, all replayed by the checker. */
 #pragma once
 
-#include "capacity/search/mover.h"
+#include "capacity/repair/mover.h"
 
 typedef struct {
     GArray *moves, *placements; /* of Move, each in a legal order */

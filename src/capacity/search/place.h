@@ -2,7 +2,7 @@
  * function takes those that it places out of the array. */
 #pragma once
 
-#include "capacity/search/mover.h"
+#include "capacity/repair/mover.h"
 
 static inline bool is_unplaced(const State *state, Id workload)
 {

@@ -1,6 +1,6 @@
 #include "capacity/search/repack.h"
 
-#include "capacity/search/exchange.h"
+#include "capacity/repair/exchange.h"
 
 enum {
     MOST_DRAWS = 8 /* for a partner */

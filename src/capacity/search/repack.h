@@ -2,7 +2,7 @@
  * brings each node's spare resources into the shape's proportions, and parts of copies together. */
 #pragma once
 
-#include "capacity/search/overflow.h"
+#include "capacity/repair/overflow.h"
 
 typedef struct {
     Amounts shape;

@@ -2,7 +2,7 @@
  * ended, so a route goes there by legal moves. */
 #pragma once
 
-#include "capacity/search/mover.h"
+#include "capacity/repair/mover.h"
 
 /* A Move to its present node for each workload that has moved since then, by its last move. */
 GArray *route_goals(const Mover *mover, Checkpoint since);

@@ -3,7 +3,7 @@
 
 #include "capacity/bound/bound.h"
 #include "capacity/bound/count.h"
-#include "capacity/search/mover.h"
+#include "capacity/repair/mover.h"
 
 typedef struct {
     int64_t copies; /* after the moves that the mover now holds */

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "capacity/search/mover.h"
+#include "capacity/repair/mover.h"
 
 /* What some number of moves comes to. */
 typedef struct {

@@ -1,7 +1,7 @@
 #include "capacity/search/triage.h"
 
+#include "capacity/repair/repair.h"
 #include "capacity/search/place.h"
-#include "capacity/search/repair.h"
 
 #include <math.h>
 
@@ -35,21 +35,21 @@ typedef struct {
     const Triage *triage;
     Id resource;
     int64_t enough; /* of it: a workload that frees more is not better for that */
-} Shortage;
+} Squeeze;
 
 /* The first is sooner left out: new work before running work, the lowest
  * priority, the one that frees the most, and the smallest. */
 static int compare_claims(gconstpointer left, gconstpointer right, gpointer data)
 {
-    const Shortage *shortage = data;
-    const Triage *triage = shortage->triage;
+    const Squeeze *squeeze = data;
+    const Triage *triage = squeeze->triage;
     const Mover *mover = triage->mover;
     Id a = *(const Id *)left, b = *(const Id *)right;
-    int64_t of_a = amount_of(triage, a, shortage->resource),
-            of_b = amount_of(triage, b, shortage->resource);
+    int64_t of_a = amount_of(triage, a, squeeze->resource),
+            of_b = amount_of(triage, b, squeeze->resource);
     int order = ORDER(mover_is_new(mover, b), mover_is_new(mover, a));
     order = order ? order : ORDER(mover_class(mover, a)->priority, mover_class(mover, b)->priority);
-    order = order ? order : ORDER(MIN(of_b, shortage->enough), MIN(of_a, shortage->enough));
+    order = order ? order : ORDER(MIN(of_b, squeeze->enough), MIN(of_a, squeeze->enough));
     return order ? order : ORDER(of_a, of_b);
 }
 
@@ -82,7 +82,7 @@ static void leave_out_surplus(Triage *triage, Id resource)
         APPEND(takers, w);
     }
     if (surplus > 0)
-        g_array_sort_with_data(takers, compare_claims, &(Shortage){triage, resource, INT64_MAX});
+        g_array_sort_with_data(takers, compare_claims, &(Squeeze){triage, resource, INT64_MAX});
     for (guint i = 0; i < takers->len && surplus > 0; i++) {
         surplus -= amount_of(triage, g_array_index(takers, Id, i), resource);
         leave_out(triage, g_array_index(takers, Id, i));
@@ -108,24 +108,24 @@ static void send_one_home(Triage *triage, Id node, Id scarcest)
 static double unload(Triage *triage, Id node)
 {
     Mover *mover = triage->mover;
-    Shortage shortage = {triage, NO_ID, INT64_MAX};
-    overflow_measure(triage->overflow, node, &shortage.resource);
+    Squeeze squeeze = {triage, NO_ID, INT64_MAX};
+    overflow_measure(triage->overflow, node, &squeeze.resource);
     /* Only further steps could bring the room that a large one leaves to other overfull nodes. */
     if (!budget_remains(&mover->budget))
-        shortage.enough = -overflow_room(triage->overflow, node, shortage.resource);
+        squeeze.enough = -overflow_room(triage->overflow, node, squeeze.resource);
     Id chosen = NO_ID;
     FOR_EACH_ON_NODE (w, mover->state, node)
-        if (may_leave_out(triage, w) && amount_of(triage, w, shortage.resource) &&
-            (chosen == NO_ID || compare_claims(&w, &chosen, &shortage) < 0))
+        if (may_leave_out(triage, w) && amount_of(triage, w, squeeze.resource) &&
+            (chosen == NO_ID || compare_claims(&w, &chosen, &squeeze) < 0))
             chosen = w;
     if (chosen == NO_ID) {
-        send_one_home(triage, node, shortage.resource);
+        send_one_home(triage, node, squeeze.resource);
         return 0;
     }
     leave_out(triage, chosen);
     Amounts whole = mover->fleet->nodes[node].allocatable;
-    return (double)amount_of(triage, chosen, shortage.resource) /
-           (double)MAX(amounts_find(whole, shortage.resource), 1);
+    return (double)amount_of(triage, chosen, squeeze.resource) /
+           (double)MAX(amounts_find(whole, squeeze.resource), 1);
 }
 
 /* Frees so many nodes' worth of room, the most overfull first. */

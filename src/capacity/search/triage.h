@@ -2,7 +2,7 @@
  * they do not all fit it leaves out the largest, and so as few as it can. */
 #pragma once
 
-#include "capacity/search/overflow.h"
+#include "capacity/repair/overflow.h"
 
 /* For a mover with leeway. Some of `wanted` may have found a node already, and may lose it again:
  * each comes `from` the draining node that it is then left on, or from NO_ID. Gangs stay as they

@@ -1,4 +1,4 @@
-#include "capacity/search/overflow.h"
+#include "capacity/repair/overflow.h"
 
 #include <math.h>
 

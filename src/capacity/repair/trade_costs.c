@@ -1,4 +1,4 @@
-#include "capacity/search/trade_vectors.h"
+#include "capacity/repair/trade_vectors.h"
 
 void trade_costs(const RoomWorth *worth, const ExchangeSide *first, const ExchangeSide *second,
                  TradeCosts *costs)

@@ -2,7 +2,7 @@
  * single precision; the amounts that count are the state's. */
 #pragma once
 
-#include "capacity/search/overflow.h"
+#include "capacity/repair/overflow.h"
 
 enum {
     MOST_MOVABLES = 64, /* of one node, in one step */

@@ -1,4 +1,4 @@
-#include "capacity/search/checker.h"
+#include "capacity/repair/checker.h"
 
 #include "fleet/lifecycle.h"
 

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "capacity/search/trade_costs.h"
+#include "capacity/repair/trade_costs.h"
 
 typedef struct {
     float gain; /* 0 for no trade */

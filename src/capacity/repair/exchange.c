@@ -1,4 +1,4 @@
-#include "capacity/search/exchange.h"
+#include "capacity/repair/exchange.h"
 
 #include <math.h>
 

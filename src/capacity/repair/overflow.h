@@ -2,7 +2,7 @@
  * taints and the rules between workloads hold at every step. */
 #pragma once
 
-#include "capacity/search/mover.h"
+#include "capacity/repair/mover.h"
 
 enum {
     BALANCED_RESOURCES = 2 /* CPU and memory, which are the first two lanes */

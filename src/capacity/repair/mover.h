@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/budget.h"
-#include "capacity/search/checker.h"
+#include "capacity/repair/checker.h"
 #include "stats/random.h"
 
 /* Where a search stands, to judge or undo what follows. */

@@ -2,11 +2,11 @@
  * swaps workloads until no node is overfull. A node that nothing relieves counts for more and more,
  * until its excess is worth passing on: Morris's breakout method (1993).
  *
- * The end is a legal state, but the moves that lead there are not: route.h puts them in order.
- * `patience` is the number of steps that it takes with no gain before it gives up. */
+ * The end is a legal state, but the moves that lead there are not: search/route.h puts them in
+ * order. `patience` is the number of steps that it takes with no gain before it gives up. */
 #pragma once
 
-#include "capacity/search/overflow.h"
+#include "capacity/repair/overflow.h"
 
 /* Its two steps, which undo nothing: puts a workload on an open node that may lack the room, and
  * relieves the overfull nodes. */

@@ -1,6 +1,6 @@
-#include "capacity/search/repair.h"
+#include "capacity/repair/repair.h"
 
-#include "capacity/search/exchange.h"
+#include "capacity/repair/exchange.h"
 #include "fleet/gang.h"
 
 #include <math.h>

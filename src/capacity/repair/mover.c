@@ -1,4 +1,4 @@
-#include "capacity/search/mover.h"
+#include "capacity/repair/mover.h"
 
 #include <math.h>
 

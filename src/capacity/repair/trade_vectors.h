@@ -2,7 +2,7 @@
  * does the same sums in the same order, and so gives the same results. */
 #pragma once
 
-#include "capacity/search/trade_costs.h"
+#include "capacity/repair/trade_costs.h"
 
 #ifdef __AVX2__
 enum {
