@@ -105,7 +105,8 @@ static void note_try(const Shrinker *shrinker, Round *round, bool is_closed)
 
 static void look_ahead(Shrinker *shrinker, Round round)
 {
-    g_autofree int *failures = round.failures = COPY_OF(round.failures, shrinker->problem->types);
+    g_autofree int *failures = COPY_OF(round.failures, shrinker->problem->types);
+    round.failures = failures;
     g_autoptr(GArray) coming = ARRAY_OF(Closing);
     for (Closing next; coming->len < MOST_TRIES_AHEAD && find_next_try(shrinker, &round, &next);) {
         APPEND(coming, next);
