@@ -37,8 +37,8 @@ typedef struct {
     int64_t enough; /* of it: a workload that frees more is not better for that */
 } Squeeze;
 
-/* The first is sooner left out: new work before running work, the lowest
- * priority, the one that frees the most, and the smallest. */
+/* The first is sooner left out: new work before running work, then the lowest priority, then the
+ * one that frees the most, and then the smallest. */
 static int compare_claims(gconstpointer left, gconstpointer right, gpointer data)
 {
     const Squeeze *squeeze = data;
@@ -145,8 +145,7 @@ static void thin_out(Triage *triage, double nodes)
     }
 }
 
-/* When the repair stalls, half as much goes as is in excess, and twice as much each further time.
- */
+/* When the repair stalls, half of the excess is left out. That share doubles each time. */
 static bool relieve_or_thin_out(Triage *triage, int64_t patience)
 {
     Budget *budget = &triage->mover->budget;
