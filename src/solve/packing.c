@@ -7,6 +7,8 @@
 
 enum {
     GREEDY_TRIES = 8, /* in a round, shared among the node types */
+    GREEDY_TRIES_AT_LAST =
+        4, /* for each type, beside a branching that many types leave little work */
     BARGAINS_IN_A_ROUND = 30,
     BRANCHING_WORK = 400000,
     STALLED_ROUNDS = 12,
@@ -185,7 +187,8 @@ static bool price_out(Solver *solver, Master *master, bool by_branching, bool at
         if (solver->spent[node_type->family] == node_type->most ||
             knapsack_at_most(&knapsack) <= node_type->price)
             continue;
-        for (int i = 0; !by_branching && i <= GREEDY_TRIES / node_types; i++)
+        for (int i = by_branching;
+             i <= (by_branching ? GREEDY_TRIES_AT_LAST : GREEDY_TRIES / node_types); i++)
             note_bargain(solver, master, &knapsack,
                          knapsack_greedily(&knapsack, solver->random, i ? 0.3 : 0.02), bargains);
         double upper = 0;

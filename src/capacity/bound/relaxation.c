@@ -120,7 +120,7 @@ Relaxation *relaxation_solve(const Baseline *baseline, Id class, const int64_t *
     }
     add_ways_out(&measures, network, wanted);
 
-    Wide copies = reach_flow_solve(network, false) / measures.unit;
+    Wide copies = reach_flow_solve(network, false) / MAX(measures.unit, 1);
     Relaxation *result = g_new(Relaxation, 1);
     *result = (Relaxation){resource,
                            (int64_t)MIN(copies, FP_UNLIMITED),

@@ -61,11 +61,10 @@ Ledger delivery_tenants(const fp_buy *buy, const Delivery *delivery)
         FOR_EACH_ON_NODE (w, end, *n) {
             const Class *class = &fleet->classes[fleet->workloads[w].class];
             Wide share = 0;
-            FOR_EACH (amount, class->spec->request.amounts)
-                share = MAX(
-                    share,
-                    (Wide)amount->amount * MILLI /
-                        MAX(amounts_find(fleet->nodes[*n].allocatable, (Id)amount->resource), 1));
+            FOR_EACH (amount, class->spec->request.amounts) {
+                int64_t whole = amounts_find(fleet->nodes[*n].allocatable, (Id)amount->resource);
+                share = MAX(share, (Wide)amount->amount * MILLI / MAX(whole, 1));
+            }
             if (class->role == ROLE_DEMAND)
                 ledger_add(&tenants, class->name, NULL, w, share);
         }
