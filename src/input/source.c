@@ -184,22 +184,6 @@ size_t count_newlines(const char *bytes, size_t length)
     return count;
 }
 
-/* How many bytes at the start are UTF-8 text. GLib goes byte by byte, so ASCII is passed first. */
-static size_t length_of_text(const char *bytes, size_t length)
-{
-    size_t at = 0;
-    for (; at + RUN_BYTES <= length; at += RUN_BYTES) {
-        uint8_t others = 0;
-        for (size_t i = 0; i < RUN_BYTES; i++)
-            others |= (uint8_t)(bytes[at + i] | (bytes[at + i] - 1)); /* the top bit for NUL too */
-        if (others > SCHAR_MAX)
-            break;
-    }
-    const char *end = NULL;
-    g_utf8_validate_len(bytes + at, length - at, &end);
-    return (size_t)(end - bytes);
-}
-
 /* An empty line stands for each line above the part, so that every reader counts as the file does.
  */
 static size_t read_part(Input *part, char *into, size_t room)
@@ -253,7 +237,9 @@ static bool fill(Source *source, fp_error *error)
         return false;
     if (source->child && length < CHUNK_BYTES && !child_finish(source->child, error))
         return fail_at(error, "%s", source->name);
-    source->chunk = (Chunk){buffer, length_of_text(buffer, length)};
+    const char *end = NULL;
+    g_utf8_validate_len(buffer, length, &end);
+    source->chunk = (Chunk){buffer, (size_t)(end - buffer)};
     source->carried = length - source->chunk.length;
     source->lines_read += count_newlines(buffer, source->chunk.length);
     if (source->carried >= (length == CHUNK_BYTES ? LONGEST_CHARACTER : 1))

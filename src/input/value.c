@@ -4,12 +4,6 @@
 #include "text/text.h"
 #include "text/units.h"
 
-#include <string.h>
-
-enum {
-    FEW_MEMBERS = 24
-};
-
 /* Paths are needed only for errors, so one is found by search and not carried along. */
 static bool find_path(json_object *at, json_object *wanted, GString *path)
 {
@@ -55,24 +49,11 @@ static bool has_type(Value value, json_type type)
     return has;
 }
 
-/* Most mappings are so small that a walk is faster than a hash. */
-static json_object *member_named(json_object *object, const char *key)
-{
-    const struct lh_table *members = json_object_get_object(object);
-    if (members->count > FEW_MEMBERS)
-        return json_object_object_get(object, key);
-    for (const struct lh_entry *entry = members->head; entry; entry = entry->next) {
-        const char *name = lh_entry_k(entry);
-        if (*name == *key && strcmp(name, key) == 0)
-            return lh_entry_v(entry);
-    }
-    return NULL;
-}
-
 Value value_at(Value value, const char *const *keys)
 {
     for (; *keys && value.json; keys++)
-        value.json = has_type(value, json_type_object) ? member_named(value.json, *keys) : NULL;
+        value.json =
+            has_type(value, json_type_object) ? json_object_object_get(value.json, *keys) : NULL;
     return value;
 }
 

@@ -61,7 +61,6 @@ Mover *mover_new(const State *start, State *state)
         .most_paid = INT64_MAX,
         .opened = ARRAY_OF(Id),
         .listed = NEW_ARRAY(bool, fleet->node_count),
-        .was_open = NEW_ARRAY(bool, fleet->node_count),
         .scale = fleet_resource_scales(fleet),
         .moves = ARRAY_OF(Move),
         .reachable = g_new0(GArray *, fleet->reach_count),
@@ -73,7 +72,9 @@ Mover *mover_new(const State *start, State *state)
         FOR_EACH (constraint, fleet->classes[c].constraints)
             mover->attracts[constraint->counter] |= constraint->kind == STOP_AFFINITY;
     for (Id n = 0; n < fleet->node_count; n++)
-        mover->listed[n] = mover->was_open[n] = mover->state->status[n] == NODE_OPEN;
+        if ((mover->listed[n] = mover->state->status[n] == NODE_OPEN))
+            APPEND(mover->opened, n);
+    mover->open_at_first = mover->opened->len;
     state_mark(mover->state);
     return mover;
 }
@@ -97,7 +98,6 @@ Mover *mover_copy(const Mover *mover)
     copy->scale = COPY_OF(mover->scale, fleet->resource_count);
     copy->opened = ids_copy(VIEW(Ids, mover->opened));
     copy->listed = COPY_OF(mover->listed, fleet->node_count);
-    copy->was_open = COPY_OF(mover->was_open, fleet->node_count);
     copy->reachable = g_new0(GArray *, fleet->reach_count);
     copy->attracts = COPY_OF(mover->attracts, fleet->counter_count);
     copy->members = NULL;
@@ -115,7 +115,6 @@ void mover_free(Mover *mover)
     g_clear_pointer(&mover->members, g_hash_table_unref);
     g_array_unref(mover->opened);
     g_free(mover->listed);
-    g_free(mover->was_open);
     g_free(mover->scale);
     g_free(mover->reachable);
     g_atomic_rc_box_release(mover->cards);
@@ -216,8 +215,8 @@ void mover_take_over(Mover *mover, const Mover *other)
 
 Checkpoint mover_checkpoint(Mover *mover)
 {
-    return (Checkpoint){mover->moves->len, mover->opened->len, state_mark(mover->state),
-                        mover->cost, mover->paid};
+    return (Checkpoint){mover->moves->len, mover->opened->len - mover->open_at_first,
+                        state_mark(mover->state), mover->cost, mover->paid};
 }
 
 void mover_return(Mover *mover, Checkpoint checkpoint)
@@ -225,7 +224,7 @@ void mover_return(Mover *mover, Checkpoint checkpoint)
     state_rollback(mover->state, checkpoint.mark);
     budget_spend(&mover->budget, MOVE_WORK * (int64_t)(mover->moves->len - checkpoint.moves));
     g_array_set_size(mover->moves, checkpoint.moves);
-    while (mover->opened->len > checkpoint.opened)
+    while (mover->opened->len > mover->open_at_first + checkpoint.opened)
         unlist_last_opened(mover);
     mover->cost = checkpoint.cost;
     mover->paid = checkpoint.paid;
@@ -252,9 +251,6 @@ Ids mover_reachable(Mover *mover, Id workload)
     Id reach = mover->cards[workload].reach;
     if (!mover->reachable[reach]) {
         mover->reachable[reach] = ARRAY_OF(Id);
-        for (Id n = 0; n < mover->fleet->node_count; n++)
-            if (mover->was_open[n] && !fleet_verdict(mover->fleet, reach, n))
-                APPEND(mover->reachable[reach], n);
         FOR_EACH (n, VIEW(Ids, mover->opened))
             if (!fleet_verdict(mover->fleet, reach, *n))
                 APPEND(mover->reachable[reach], *n);

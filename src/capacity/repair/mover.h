@@ -47,10 +47,10 @@ typedef struct {
     bool is_frugal; /* it spends work on finding cheaper moves */
     double *scale;  /* from fleet_resource_scales */
 
-    GArray *opened;      /* nodes that were not open at first, in order */
-    bool *listed;        /* by node: it is one of those, or was open at first */
-    bool *was_open;      /* by node: at first */
-    GArray **reachable;  /* nodes of both kinds by reach, each listed when it is first needed */
+    GArray *opened;      /* nodes: those that were open at first, and then the others in order */
+    guint open_at_first; /* of those */
+    bool *listed;        /* by node: it is one of those */
+    GArray **reachable;  /* the same by reach, each listed when it is first needed */
     bool *attracts;      /* by counter: some class must be with those that it counts */
     GHashTable *members; /* workloads by class; NULL until it is needed */
 } Mover;

@@ -67,10 +67,8 @@ Scorer *scorer_new(const State *state)
                        .raw = NEW_ARRAY(double, fleet->node_count)};
     for (Id w = 0; w < fleet->workload_count; w++)
         scorer_count(scorer, w, 1);
-    scorer->first_surcharges =
-        g_memdup2(scorer->surcharges, ((size_t)fleet->node_count + 1) * sizeof(Surcharge));
-    scorer->first_node_of =
-        g_memdup2(scorer->node_of, ((size_t)fleet->workload_count + 1) * sizeof(Id));
+    scorer->first_surcharges = COPY_OF(scorer->surcharges, fleet->node_count + 1);
+    scorer->first_node_of = COPY_OF(scorer->node_of, fleet->workload_count + 1);
     for (Id n = 0; n < fleet->node_count; n++)
         scorer->sizes[n] = (Surcharge){amounts_find(fleet->nodes[n].allocatable, RESOURCE_CPU),
                                        amounts_find(fleet->nodes[n].allocatable, RESOURCE_MEMORY)};

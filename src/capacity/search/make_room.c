@@ -58,6 +58,17 @@ static void place_for_nothing(Mover *mover, GArray *unplaced)
     budget_reset(&mover->budget, work);
 }
 
+/* Of Move: the unplaced in their order, each from where it is now. */
+static GArray *list_wanted(Mover *mover, GArray *unplaced)
+{
+    place_forget_placed(mover, unplaced);
+    place_sort(mover, unplaced);
+    GArray *wanted = ARRAY_OF(Move);
+    FOR_EACH (w, VIEW(Ids, unplaced))
+        APPEND(wanted, (Move){*w, mover->state->seats[*w].node, NO_ID});
+    return wanted;
+}
+
 /* `unplaced` is listed anew, since some that had a node may lose it. */
 static void place_at_once(Overflow *overflow, Moves wanted, GArray *unplaced)
 {
@@ -72,16 +83,12 @@ static void place_at_once(Overflow *overflow, Moves wanted, GArray *unplaced)
 
 void place_all(Mover *mover, GArray *unplaced)
 {
-    place_forget_placed(mover, unplaced);
-    place_sort(mover, unplaced);
-    g_autoptr(GArray) wanted = ARRAY_OF(Move);
-    FOR_EACH (w, VIEW(Ids, unplaced))
-        APPEND(wanted, (Move){*w, mover->state->seats[*w].node, NO_ID});
+    g_autoptr(GArray) wanted = mover->has_leeway ? list_wanted(mover, unplaced) : NULL;
     place_for_nothing(mover, unplaced);
     if (!unplaced->len || !budget_remains(&mover->budget))
         return;
     RoomMaking making = {overflow_new(mover, NULL), FIRST_PATIENCE};
-    if (mover->has_leeway)
+    if (wanted)
         place_at_once(&making.overflow, VIEW(Moves, wanted), unplaced);
     while (unplaced->len && budget_remains(&mover->budget) && making.patience <= LAST_PATIENCE) {
         guint before = unplaced->len;
